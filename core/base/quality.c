@@ -1,0 +1,25 @@
+#include "base/quality.h"
+
+#include <ptrace/text.h>
+
+#include <stdlib.h>
+
+uint64_t *quality_counter(struct quality *quality, const char *name, const char *meaning)
+{
+    for (size_t i = 0; i < quality->counters.count; i++)
+        if (strcmp(quality->counters.items[i]->name, name) == 0)
+            return &quality->counters.items[i]->value;
+    struct counter *counter = pt_alloc(1, sizeof *counter);
+    counter->name = pt_name_of(name)->data;
+    counter->meaning = pt_name_of(meaning)->data;
+    *PT_PUSH(quality->counters) = counter;
+    return &counter->value;
+}
+
+void quality_release(struct quality *quality)
+{
+    for (size_t i = 0; i < quality->counters.count; i++)
+        free(quality->counters.items[i]);
+    free(quality->counters.items);
+    *quality = (struct quality){0};
+}

@@ -1,0 +1,50 @@
+/* The event types that a source offers, and what the handlers want of each. */
+#ifndef EVENT_CATALOG_H
+#define EVENT_CATALOG_H
+
+#include "event/tracepoint.h"
+
+enum { MAX_EVENT_TYPES = 1 << 16 };
+
+/* What a live source must capture. A recorded one needs only `wanted`. */
+struct capture {
+    bool wanted;
+    bool stack;
+    bool system_wide;
+    const char *filter; /* passes what any subscriber's does; NULL passes all */
+};
+
+struct event_type {
+    pt_type public;
+    struct tracepoint *tracepoint; /* NULL unless it is one, and its format is known */
+    const pt_field *common_pid, *common_flags;
+    uint32_t min_payload;
+    bool auxiliary; /* carries only side-band records, like perf's "dummy" */
+    struct capture capture;
+    struct route *route; /* the host's subscribers */
+};
+
+/* A zeroed catalog is empty. */
+struct catalog {
+    PT_ARRAY(struct event_type *) types;
+    pt_map *by_name;
+};
+
+/* The type of that name, added if it is new. NULL, with an error, past MAX_EVENT_TYPES. */
+struct event_type *catalog_add(struct catalog *catalog, const char *name, pt_type_kind kind,
+                               struct error *error);
+struct event_type *catalog_find(const struct catalog *catalog, const char *name);
+void catalog_release(struct catalog *catalog);
+
+/* Gives the type the tracepoint's fields. */
+bool event_type_set_format(struct event_type *type, struct tracepoint *tracepoint,
+                           struct error *error);
+/* Whether a glob matches its name or its base name. */
+bool event_type_matches(const pt_type *type, const char *glob);
+
+static inline struct event_type *event_type_of(const pt_type *type)
+{
+    return (struct event_type *)(uintptr_t)type;
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* Event filters in the kernel's syntax and with its meaning, so that files and live runs agree. */
+#ifndef EVENT_FILTER_H
+#define EVENT_FILTER_H
+
+#include "base/error.h"
+
+#include <ptrace/event.h>
+
+struct filter;
+
+/* Works on tracepoints and derived events alike. NULL, and a usage error, if the text is wrong. */
+struct filter *filter_parse(const char *text, const pt_type *type, struct error *error);
+bool filter_matches(const struct filter *filter, const pt_event *event);
+void filter_free(struct filter *filter);
+
+#endif

@@ -1,0 +1,47 @@
+/* Address spaces: which file lies at an address now. Nothing here opens a file. */
+#ifndef MACHINE_SPACE_H
+#define MACHINE_SPACE_H
+
+#include "event/sideband.h"
+
+/* A file as the recording identifies it. Equal ones are the same pointer, and last for the run. */
+struct image {
+    const pt_name *path; /* without " (deleted)" */
+    pt_build_id build_id;
+    uint64_t device, inode;
+    bool kernel;
+    struct binary *binary; /* belongs to the symbols layer, which sets it on first use */
+};
+
+struct mapping {
+    uint64_t start, end, offset;
+    struct image *image;
+};
+
+/* Shared by the threads of a process. */
+struct space;
+
+/* All the images of a run, and the kernel's own space. */
+struct spaces;
+
+struct spaces *spaces_new(void);
+void spaces_free(struct spaces *spaces);
+struct space *spaces_kernel(struct spaces *spaces);
+/* Images by index, in the order first mapped. NULL past the last. */
+struct image *spaces_image_at(const struct spaces *spaces, size_t index);
+
+/* Each of these three gives a reference for space_drop(), which also takes NULL. */
+struct space *space_new(struct spaces *spaces, int32_t pid);
+struct space *space_share(struct space *space);
+/* The parent's maps as they are now. Cheap, as most children exec at once. */
+struct space *space_fork(struct space *parent, int32_t pid);
+void space_drop(struct space *space);
+
+/* Applies a SIDEBAND_MAP, which replaces whatever it overlaps. */
+void space_map(struct space *space, const struct sideband *map);
+/* NULL when nothing is mapped there. Good until the space changes. */
+const struct mapping *space_find(const struct space *space, uint64_t address);
+/* Unique in the run: while it stays the same, so does the meaning of every address. */
+uint64_t space_generation(const struct space *space);
+
+#endif

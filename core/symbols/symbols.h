@@ -1,0 +1,35 @@
+/* Turns addresses into interned stacks and frames, and names them only when asked. */
+#ifndef SYMBOLS_SYMBOLS_H
+#define SYMBOLS_SYMBOLS_H
+
+#include "event/source.h"
+#include "machine/task.h"
+
+#include <ptrace/stack.h>
+
+/* Each is NULL unless the user gave it. */
+struct symbol_options {
+    const char *kallsyms, *vmlinux, *symfs;
+};
+
+struct symbols;
+
+/* Loads nothing yet, but fails if a path in the options cannot be read. */
+struct symbols *symbols_new(const struct symbol_options *options, const struct source *source,
+                            struct spaces *spaces, struct quality *quality, struct error *error);
+void symbols_free(struct symbols *symbols);
+
+/* Takes note of a SIDEBAND_KERNEL_SYMBOL. */
+void symbols_add_kernel_symbol(struct symbols *symbols, const struct sideband *change);
+
+/* These four stand behind the functions of the same purpose in <ptrace/stack.h>. */
+const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample);
+const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample);
+pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack);
+const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task,
+                                 uint64_t address);
+
+/* Warns, once the results are written, of what could not be named and how to get its names. */
+void symbols_explain(struct symbols *symbols);
+
+#endif
