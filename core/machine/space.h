@@ -4,18 +4,21 @@
 
 #include "event/sideband.h"
 
+struct mapping {
+    uint64_t start, end, offset; /* memory with no file behind it has `offset` equal to `start` */
+    struct image *image;
+};
+
 /* A file as the recording identifies it. Equal ones are the same pointer, and last for the run. */
 struct image {
-    const pt_name *path; /* without " (deleted)" */
+    const pt_name *path; /* without " (deleted)"; "/tmp/perf-PID.map" for code made at run time */
     pt_build_id build_id;
     uint64_t device, inode;
     bool kernel;
+    bool anonymous;        /* no file lies behind it */
+    bool deleted;          /* what is at its path now is another file */
+    struct mapping code;   /* its first executable mapping, as recorded; zeroed if it has none */
     struct binary *binary; /* belongs to the symbols layer, which sets it on first use */
-};
-
-struct mapping {
-    uint64_t start, end, offset;
-    struct image *image;
 };
 
 /* Shared by the threads of a process. */
@@ -41,7 +44,7 @@ void space_drop(struct space *space);
 void space_map(struct space *space, const struct sideband *map);
 /* NULL when nothing is mapped there. Good until the space changes. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
-/* Unique in the run: while it stays the same, so does the meaning of every address. */
+/* Never zero. Spaces of equal generation, at any two times, give every address one meaning. */
 uint64_t space_generation(const struct space *space);
 
 #endif
