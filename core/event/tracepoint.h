@@ -17,6 +17,10 @@ struct tracepoint {
     const pt_field *fields;
     size_t field_count;
     uint32_t min_size; /* of a payload that holds every field */
+    /* For this layer alone: */
+    struct tracepoints *set;
+    pt_text format;
+    struct printer *printer; /* made when it is first printed */
 };
 
 /* How the recorded kernel lays out its data. */
@@ -38,6 +42,16 @@ struct tracepoint *tracepoints_find(const struct tracepoints *set, uint64_t id);
 
 /* Parses its fields, once. */
 bool tracepoint_load(struct tracepoint *tracepoint, struct error *error);
+
+/* Copies the text of a kernel's printk_formats: the constant strings that payloads point to. */
+void tracepoints_add_strings(struct tracepoints *set, pt_text text);
+/* The string at a kernel address, with its C escapes; NULL when there is none. */
+const pt_text *tracepoints_string(const struct tracepoints *set, uint64_t address);
+
+/* The parts of tracing data, which a version 7 trace.dat keeps in sections of their own. */
+bool read_system_formats(struct tracepoints *set, pt_text system, struct cursor *cursor,
+                         struct error *error);
+bool read_all_formats(struct tracepoints *set, struct cursor *cursor, struct error *error);
 
 /* Reads perf.data's tracing data, which is also how a trace.dat begins. NULL on error. */
 struct tracepoints *read_tracing_data(struct cursor *cursor, struct error *error);
