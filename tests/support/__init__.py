@@ -1,0 +1,1 @@
+"""What the tests share: `tool` runs the binary, and `synth` builds recordings."""
