@@ -153,8 +153,9 @@ class Attr:
     def fields(self, order: Iterable[Sample], cpu: int, values: Mapping[Sample, bytes]) -> bytes:
         """Those fields of `order` that this event records."""
         own_id = u64(self.ids[cpu % len(self.ids)])
+        counter = values.get(Sample.TIME, u64(1))  # it must grow, or perf drops the sample
         known = {Sample.IDENTIFIER: own_id, Sample.ID: own_id, Sample.STREAM_ID: own_id}
-        known |= {Sample.CPU: u64(cpu), Sample.READ: u64(1) + own_id, **FILLERS, **values}
+        known |= {Sample.CPU: u64(cpu), Sample.READ: counter + own_id, **FILLERS, **values}
         return b"".join(known.get(field, u64(0)) for field in order if field & self.sample_type)
 
 
