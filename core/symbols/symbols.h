@@ -14,7 +14,7 @@ struct symbol_options {
 
 struct symbols;
 
-/* Loads nothing yet, but fails if a path in the options cannot be read. */
+/* Reads only the files in the options, and fails if it cannot. Free it before `spaces`. */
 struct symbols *symbols_new(const struct symbol_options *options, const struct source *source,
                             struct spaces *spaces, struct quality *quality, struct error *error);
 void symbols_free(struct symbols *symbols);

@@ -1,0 +1,42 @@
+/* The file behind a user-space image: found, checked against the recording, and read once. */
+#ifndef SYMBOLS_BINARY_H
+#define SYMBOLS_BINARY_H
+
+#include "symbols/elf_file.h"
+#include "symbols/origin.h"
+
+#include <ptrace/stack.h>
+
+/* What the user could do to get the names that a binary lacks. */
+enum remedy { REMEDY_NONE, REMEDY_SYMFS, REMEDY_DEBUG_FILE };
+
+struct binary {
+    struct elf_file file;  /* the one that was mapped; closed if it was not found or was refused */
+    struct elf_file debug; /* its separate symbols; closed if there are none */
+    struct table symbols, stubs;
+    bool stubs_read;
+    const char *problem; /* why addresses may lack names, or NULL */
+    enum remedy remedy;
+};
+
+/* Where to look, and for what. */
+struct search {
+    struct origin *origin;
+    const char *symfs; /* the root of every path, or NULL */
+    const struct image *image;
+};
+
+/*
+ * A finder opens `binary->file` or `binary->debug`, and returns true, only if the file is the right
+ * one. It may leave a `problem`. binary.c lists the finders in the order that they are tried.
+ */
+typedef bool finder(const struct search *search, struct binary *binary);
+
+finder find_vdso, find_at_recorded_path, find_debug_by_build_id;
+
+struct binary *binary_load(const struct search *search) __attribute__((returns_nonnull));
+void binary_free(struct binary *binary);
+/* Names a frame whose address is an offset into the binary's file. */
+void binary_name(struct binary *binary, pt_frame *frame);
+
+#endif

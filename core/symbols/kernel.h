@@ -1,0 +1,29 @@
+/* Names kernel addresses, from a table that has been shown to be the recorded kernel's. */
+#ifndef SYMBOLS_KERNEL_H
+#define SYMBOLS_KERNEL_H
+
+#include "symbols/elf_file.h"
+#include "symbols/kallsyms.h"
+#include "symbols/origin.h"
+#include "symbols/symbols.h"
+
+/* Zeroed until kernel_open(). */
+struct kernel {
+    struct origin *origin;
+    struct kallsyms symbols;
+    struct elf_file vmlinux;
+    const char *given;   /* the user's file, or NULL to try the running kernel's table */
+    const char *problem; /* why no address has a name; NULL until one has been asked for */
+    uint64_t shift;      /* a recorded address, less the same one in the table */
+    bool checked;
+};
+
+/* Reads the file that the user gave, if any. Whose it is cannot be told until later. */
+bool kernel_open(struct kernel *kernel, struct origin *origin, const struct symbol_options *options,
+                 struct error *error);
+void kernel_close(struct kernel *kernel);
+
+/* Names a frame, which lies in `image` or, if that is NULL, in no recorded mapping. */
+void kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame);
+
+#endif

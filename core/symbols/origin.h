@@ -1,0 +1,37 @@
+/* What a recording tells of the machine that it was made on: the evidence for trusting a file. */
+#ifndef SYMBOLS_ORIGIN_H
+#define SYMBOLS_ORIGIN_H
+
+#include "event/source.h"
+#include "machine/space.h"
+
+#define KERNEL_LIBRARY "[kernel.kallsyms]"
+
+enum verdict { VERDICT_UNKNOWN, VERDICT_SAME, VERDICT_DIFFERENT };
+
+/* Set the first two members and leave the rest zero. */
+struct origin {
+    const struct source *source;
+    struct spaces *spaces;
+    pt_map *build_ids; /* path -> pt_build_id, which is empty if the path had several */
+    size_t indexed;    /* how many of the input's binaries `build_ids` holds */
+};
+
+void origin_release(struct origin *origin);
+
+/* Whether the image is the kernel proper, rather than a module or a user's file. */
+bool is_kernel_proper(const struct image *image);
+/* The kernel proper, or NULL if its mapping was not recorded. */
+const struct image *origin_kernel(const struct origin *origin);
+
+/* Whether a file with this build id is the one recorded. `image` NULL stands for the kernel. */
+enum verdict origin_has_build_id(struct origin *origin, const struct image *image,
+                                 const pt_build_id *id);
+/* Whether the recorded kernel is the one running here: by build id, or else by release. */
+enum verdict origin_runs_here(struct origin *origin);
+/* Whether the recording was made on a host of this one's name. */
+enum verdict origin_is_this_host(const struct origin *origin);
+/* False if the recorded machine could not have run code for this ELF machine. */
+bool origin_could_run(const struct origin *origin, unsigned elf_machine);
+
+#endif

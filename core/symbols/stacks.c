@@ -1,0 +1,126 @@
+/*
+ * A stack is interned by its frames, and so is shared between processes. In front of that lies a
+ * cache of fixed size, in which a chain that was seen lately costs one hash.
+ */
+#include "symbols/state.h"
+
+#include "base/cursor.h"
+#include "base/hash.h"
+
+#include <linux/perf_event.h>
+
+enum { RECENT_STACK_BITS = 15 };
+
+/* The user's part of the chain comes in a later record; the word after this is no address. */
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+
+/* The chain itself is not kept: two that agree in all of this, by chance, are too rare to meet. */
+struct recent_stack {
+    uint64_t hash, context, ip;
+    const pt_name *stack;
+};
+
+static enum realm realm_of_mode(uint8_t mode)
+{
+    switch (mode) {
+    case PERF_RECORD_MISC_CPUMODE_UNKNOWN:
+        return REALM_UNSTATED;
+    case PERF_RECORD_MISC_KERNEL:
+        return REALM_KERNEL;
+    case PERF_RECORD_MISC_USER:
+        return REALM_USER;
+    default:
+        return REALM_FOREIGN;
+    }
+}
+
+static enum realm realm_of_marker(uint64_t marker)
+{
+    if (marker == (uint64_t)PERF_CONTEXT_KERNEL)
+        return REALM_KERNEL;
+    bool user = marker == (uint64_t)PERF_CONTEXT_USER || marker == CONTEXT_USER_DEFERRED;
+    return user ? REALM_USER : REALM_FOREIGN;
+}
+
+static const struct space *space_of(const struct sample *sample)
+{
+    return task_of(sample->event.task)->space;
+}
+
+static const pt_frame *sampled_frame(struct symbols *symbols, const struct sample *sample)
+{
+    if (!(sample->event.type->has & PT_HAS_IP))
+        return NULL;
+    return intern_frame(symbols, space_of(sample), realm_of_mode(sample->mode), sample->event.ip);
+}
+
+static const pt_name *intern_stack(struct symbols *symbols, const struct sample *sample)
+{
+    const pt_frame **frames = symbols->chain.items = pt_grow(
+        symbols->chain.items, &symbols->chain.capacity, sample->chain.count + 1, sizeof *frames);
+    size_t count = 0;
+    enum realm realm = REALM_UNSTATED;
+    for (size_t i = 0; i < sample->chain.count; i++) {
+        uint64_t word = load_u64(sample->chain.data + i * sizeof word);
+        if (word < (uint64_t)PERF_CONTEXT_MAX) {
+            frames[count++] = intern_frame(symbols, space_of(sample), realm, word);
+        } else {
+            realm = realm_of_marker(word);
+            i += word == CONTEXT_USER_DEFERRED;
+        }
+    }
+    if (!count) {
+        frames[count++] = sampled_frame(symbols, sample);
+        if (!frames[0])
+            return NULL;
+    }
+    return pool_intern(&symbols->stacks, frames, count * sizeof *frames, NULL);
+}
+
+static const pt_name *recall_stack(struct symbols *symbols, const struct sample *sample)
+{
+    const struct space *space = space_of(sample);
+    uint64_t ip = sample->event.ip, has_ip = sample->event.type->has & PT_HAS_IP;
+    uint64_t context = hash_word(kernel_generation(symbols) << 16 | has_ip << 8 | sample->mode, 0) +
+                       (space ? space_generation(space) : 0);
+    uint64_t hash = hash_word(context, ip);
+    if (sample->chain.count)
+        hash ^= hash_bytes(sample->chain.data, sample->chain.count * sizeof(uint64_t), 0);
+    if (PT_UNLIKELY(!symbols->recent_stacks))
+        symbols->recent_stacks = pt_alloc(1 << RECENT_STACK_BITS, sizeof(struct recent_stack));
+    struct recent_stack *recent = &symbols->recent_stacks[hash >> (64 - RECENT_STACK_BITS)];
+    if (recent->hash != hash || recent->context != context || recent->ip != ip)
+        *recent = (struct recent_stack){hash, context, ip, intern_stack(symbols, sample)};
+    return recent->stack;
+}
+
+const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample)
+{
+    if (sample->stack)
+        return sample->stack;
+    const pt_name *stack = recall_stack(symbols, sample);
+    if (stack)
+        ((struct stack_use *)pool_extra(&symbols->stacks, stack))->samples++;
+    if (sample->extras && sample->extras->user_stack.length)
+        ++*symbols->stacks_not_unwound;
+    return (const pt_stack *)stack;
+}
+
+const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample)
+{
+    const pt_frame *frame = sampled_frame(symbols, sample);
+    return frame ? look_up_frame(symbols, frame) : NULL;
+}
+
+pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack)
+{
+    if (!stack)
+        return (pt_frames){0};
+    const pt_name *pooled = (const pt_name *)stack;
+    struct stack_use *use = pool_extra(&symbols->stacks, pooled);
+    pt_frames frames = frames_in(pooled);
+    for (size_t i = 0; !use->looked_up && i < frames.count; i++)
+        look_up_frame(symbols, frames.items[i]);
+    use->looked_up = true;
+    return frames;
+}

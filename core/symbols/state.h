@@ -1,0 +1,70 @@
+/* What the files behind symbols.h share. */
+#ifndef SYMBOLS_STATE_H
+#define SYMBOLS_STATE_H
+
+#include "base/intern.h"
+#include "symbols/kernel.h"
+
+/* Whose memory an address is in. */
+enum realm {
+    REALM_USER,
+    REALM_KERNEL,
+    REALM_FOREIGN, /* a guest's or a hypervisor's, of which nothing is known */
+    REALM_UNSTATED,
+};
+
+struct frame {
+    pt_frame public;
+    struct image *image; /* NULL when nothing is known to be mapped there */
+    bool generated;      /* in code that the kernel made at run time, which `image` names */
+    bool looked_up;
+};
+
+/* A pt_stack is a pooled array of pointers to frames, with this before it. */
+struct stack_use {
+    uint64_t samples : 63;
+    bool looked_up : 1;
+};
+
+struct symbols {
+    struct origin origin;
+    struct kernel kernel;
+    const char *symfs;
+    const struct space *kernel_space;
+    struct spaces *generated; /* its kernel space has an image for each run-time symbol */
+    uint64_t kernel_symbol_changes;
+
+    pt_map *frames; /* image, address and realm -> struct frame * */
+    struct arena frame_memory;
+    struct recent_frame *recent_frames;
+
+    struct pool stacks;
+    struct recent_stack *recent_stacks;
+    PT_ARRAY(const pt_frame *) chain; /* the stack being built */
+
+    uint64_t *unnamed_frames, *stacks_not_unwound;
+};
+
+/* Changes whenever the meaning of a kernel address may have. */
+static inline uint64_t kernel_generation(const struct symbols *symbols)
+{
+    return space_generation(symbols->kernel_space) + symbols->kernel_symbol_changes;
+}
+
+static inline struct frame *frame_of(const pt_frame *frame)
+{
+    return (struct frame *)(uintptr_t)frame;
+}
+
+static inline pt_frames frames_in(const pt_name *pooled)
+{
+    return (pt_frames){(const void *)pooled->data, pooled->length / sizeof(const pt_frame *)};
+}
+
+/* The frame of an address, which may not have its name yet. `space` may be NULL. */
+const pt_frame *intern_frame(struct symbols *symbols, const struct space *space, enum realm realm,
+                             uint64_t address);
+/* Gives the frame its name, if it has one, and returns it. */
+const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame);
+
+#endif

@@ -1,0 +1,60 @@
+/* Makes and frees the symbols layer. Its work is in frames.c and stacks.c. */
+#include "symbols/state.h"
+
+#include "symbols/binary.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static bool check_symfs(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail(error, "--symfs %s: %s", path, strerror(errno));
+    return S_ISDIR(status.st_mode) || fail(error, "--symfs %s: not a directory", path);
+}
+
+struct symbols *symbols_new(const struct symbol_options *options, const struct source *source,
+                            struct spaces *spaces, struct quality *quality, struct error *error)
+{
+    struct symbols *symbols = pt_alloc(1, sizeof *symbols);
+    *symbols = (struct symbols){
+        .origin = {source, spaces},
+        .symfs = options->symfs,
+        .kernel_space = spaces_kernel(spaces),
+        .generated = spaces_new(),
+        .frames = pt_map_new(2, sizeof(struct frame *)),
+        .stacks = {.extra = sizeof(struct stack_use)},
+        .unnamed_frames =
+            quality_counter(quality, "unnamed_frames", "distinct addresses have no symbol"),
+        .stacks_not_unwound =
+            quality_counter(quality, "stacks_not_unwound",
+                            "stacks lack their user-space callers, which need DWARF unwinding"),
+    };
+    if ((!options->symfs || check_symfs(options->symfs, error)) &&
+        kernel_open(&symbols->kernel, &symbols->origin, options, error))
+        return symbols;
+    symbols_free(symbols);
+    return NULL;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    if (!symbols)
+        return;
+    struct image *image;
+    for (size_t i = 0; (image = spaces_image_at(symbols->origin.spaces, i)); i++) {
+        binary_free(image->binary);
+        image->binary = NULL;
+    }
+    kernel_close(&symbols->kernel);
+    origin_release(&symbols->origin);
+    spaces_free(symbols->generated);
+    pt_map_free(symbols->frames);
+    arena_release(&symbols->frame_memory);
+    pool_release(&symbols->stacks);
+    free(symbols->recent_frames);
+    free(symbols->recent_stacks);
+    free(symbols->chain.items);
+    free(symbols);
+}
