@@ -9,7 +9,6 @@
 
 #include <math.h>
 
-/* Spares pt_intern() for the few texts that most keys repeat. A miss costs only time. */
 static const pt_name *intern_recent(pt_result *result, pt_text text)
 {
     uint32_t head = 0, tail = 0;
@@ -23,14 +22,14 @@ static const pt_name *intern_recent(pt_result *result, pt_text text)
         text.data = "";
     }
     uint64_t hash = hash_word(text.length, (uint64_t)head << 32 | tail);
-    const pt_name **recent = &result->recent_names[hash >> (64 - RECENT_NAME_BITS)];
+    const pt_name **recent = &result->recent_names[hash >> (64 - RECENT_BITS)];
     if (!*recent || (*recent)->length != text.length ||
         memcmp((*recent)->data, text.data, text.length) != 0)
         *recent = pt_intern(text);
     return *recent;
 }
 
-static inline pt_value canonical(pt_result *result, pt_value value)
+static inline __attribute__((always_inline)) pt_value canonical(pt_result *result, pt_value value)
 {
     if (value.kind == PT_VALUE_NAME || value.kind == PT_VALUE_INT)
         return value;
@@ -72,12 +71,24 @@ static __attribute__((noinline)) pt_group *add_group(pt_result *result, const ui
     return *(pt_group **)pt_map_insert(result->groups, words, NULL) = group_new(result);
 }
 
-pt_group *pt_group_of(pt_result *result, const pt_value *key)
+static __attribute__((noinline)) pt_group *find_group(pt_result *result, const pt_value *key)
 {
     uint64_t words[1 + PT_MAX_KEYS];
     pack(result, key, words);
     pt_group **group = pt_map_find(result->groups, words);
     return group ? *group : add_group(result, words);
+}
+
+pt_group *pt_group_of(pt_result *result, const pt_value *key)
+{
+    if (result->table.key_count != 1)
+        return find_group(result, key);
+    pt_value value = canonical(result, *key);
+    struct recent_group *recent =
+        &result->recent_groups[hash_word(0, value.bits) >> (64 - RECENT_BITS)];
+    if (PT_UNLIKELY(recent->bits != value.bits || recent->kind != value.kind || !recent->group))
+        *recent = (struct recent_group){value.kind, value.bits, find_group(result, key)};
+    return recent->group;
 }
 
 void pt_add(pt_result *result, const pt_value *key, int64_t amount)
@@ -96,6 +107,7 @@ void groups_clear(pt_result *result)
         group_release(*(pt_group **)pt_map_value_at(result->groups, index));
     }
     pt_map_clear(result->groups);
+    memset(result->recent_groups, 0, sizeof result->recent_groups);
     result->may_merge = false;
 }
 

@@ -8,7 +8,14 @@
 
 #define NO_COLUMN SIZE_MAX
 
-enum { RECENT_NAME_BITS = 8 };
+enum { RECENT_BITS = 8 };
+
+/* A group whose key is one value. */
+struct recent_group {
+    pt_value_kind kind;
+    uint64_t bits;
+    pt_group *group;
+};
 
 struct pt_result {
     struct table table;
@@ -29,7 +36,10 @@ struct pt_result {
     struct row *candidate; /* the row being added, before anything of it is copied */
 
     struct spool *spool;
-    const pt_name *recent_names[1 << RECENT_NAME_BITS];
+
+    /* Direct-mapped caches in front of pt_intern() and of `groups`. A miss costs only time. */
+    const pt_name *recent_names[1 << RECENT_BITS];
+    struct recent_group recent_groups[1 << RECENT_BITS];
 };
 
 /* spec.c */
