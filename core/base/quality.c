@@ -16,6 +16,22 @@ uint64_t *quality_counter(struct quality *quality, const char *name, const char 
     return &counter->value;
 }
 
+uint64_t *count_of_events(struct quality *quality)
+{
+    return quality_counter(quality, "events", "events were read");
+}
+
+uint64_t *count_of_lost_events(struct quality *quality)
+{
+    return quality_counter(quality, "lost_events", "events were lost by the kernel");
+}
+
+uint64_t *count_of_discarded_intervals(struct quality *quality)
+{
+    return quality_counter(quality, "discarded_intervals",
+                           "intervals were discarded, as missing events made them doubtful");
+}
+
 void quality_release(struct quality *quality)
 {
     for (size_t i = 0; i < quality->counters.count; i++)

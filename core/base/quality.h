@@ -19,4 +19,9 @@ struct quality {
 uint64_t *quality_counter(struct quality *quality, const char *name, const char *meaning);
 void quality_release(struct quality *quality);
 
+/* The counters that every run has. */
+uint64_t *count_of_events(struct quality *quality);
+uint64_t *count_of_lost_events(struct quality *quality);
+uint64_t *count_of_discarded_intervals(struct quality *quality);
+
 #endif

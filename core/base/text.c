@@ -53,6 +53,15 @@ bool text_split(pt_text *list, char separator, pt_text *item)
     return true;
 }
 
+bool list_contains(const char *list, char separator, const char *item)
+{
+    pt_text listed;
+    for (pt_text rest = pt_text_of(list); text_split(&rest, separator, &listed);)
+        if (text_equals(listed, item))
+            return true;
+    return false;
+}
+
 bool parse_int(const char *text, int64_t *value)
 {
     char *end;

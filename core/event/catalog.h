@@ -39,8 +39,13 @@ void catalog_release(struct catalog *catalog);
 /* Gives the type the tracepoint's fields. */
 bool event_type_set_format(struct event_type *type, struct tracepoint *tracepoint,
                            struct error *error);
+/* NULL unless the type has this field, and it is an integer. */
+const pt_field *find_int_field(const pt_type *type, const char *name);
 /* Whether a glob matches its name or its base name. */
 bool event_type_matches(const pt_type *type, const char *glob);
+
+/* Cuts the next event off a list such as "a,cpu/x=1,y=2/,{b,c}". False when none is left. */
+bool split_event_list(pt_text *list, pt_text *event);
 
 static inline struct event_type *event_type_of(const pt_type *type)
 {

@@ -14,7 +14,8 @@ struct task {
     struct space *space;        /* NULL until something is known of its memory */
     uint64_t cgroup_id;
     uint32_t references;
-    bool followed; /* the target of a live run, or a descendant of it */
+    bool followed;          /* the target of a live run, or a descendant of it */
+    bool awaits_fork_event; /* a record started it, so the tracepoint of its fork must not */
     bool exited, ended;
 };
 

@@ -62,13 +62,13 @@ void put_counters(pt_buffer *out, const struct quality *quality)
     }
 }
 
-void warn_of_counters(struct writer *writer, const struct quality *quality)
+void warn_of_counters(struct output *output, const struct quality *quality)
 {
     pt_buffer lines = {0};
     put_counters(&lines, quality);
     if (lines.length) {
         lines.length--;
-        output_flush(writer->output);
+        output_flush(output);
         print_message("", pt_buffer_string(&lines));
     }
     free(lines.data);

@@ -84,6 +84,6 @@ void replace_since(pt_buffer *out, size_t start, char from, char to);
 /* Appends "N <meaning>" lines for the counters that are not zero, `events` aside. */
 void put_counters(pt_buffer *out, const struct quality *quality);
 /* The same on standard error, for output that has no place for them. */
-void warn_of_counters(struct writer *writer, const struct quality *quality);
+void warn_of_counters(struct output *output, const struct quality *quality);
 
 #endif

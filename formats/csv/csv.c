@@ -74,11 +74,16 @@ static void release(struct writer *writer)
     free(((pt_buffer *)writer->state)->data);
 }
 
+static void finish(struct writer *writer, const struct quality *quality)
+{
+    warn_of_counters(writer->output, quality);
+}
+
 const struct writer_format csv_format = {
     .name = "csv",
     .state_size = sizeof(pt_buffer),
     .open = open_table,
     .put_rows = put_rows,
-    .finish = warn_of_counters,
+    .finish = finish,
     .release = release,
 };

@@ -93,7 +93,7 @@ static void put_rows(struct writer *writer, struct table *table, struct output *
 static void finish(struct writer *writer, const struct quality *quality)
 {
     if (writer->only_stacks) {
-        warn_of_counters(writer, quality);
+        warn_of_counters(writer->output, quality);
         return;
     }
     struct page *page = writer->state;

@@ -1,0 +1,152 @@
+/* Sorts a command line into handlers, their options, and the shared ones. */
+#include "cli/analysis.h"
+
+#include "base/intern.h"
+#include "cli/help.h"
+#include "cli/shared_options.h"
+#include "host/host.h"
+
+#include <stdlib.h>
+
+const pt_plugin ABOUT_RUN = {
+    .name = "run",
+    .summary = "Run Lua scripts, C plugins and bundled handlers in one pass",
+    .help = "A HANDLER is a Lua script, a plugin's .so file, or the name of a bundled one such as\n"
+            "sched-latency.lua or kmem.stat. A handler's own options follow its name, and\n"
+            "`ptrace run HANDLER --help` lists them.",
+    .example = "ptrace run sched-latency.lua -i perf.data\n"
+               "ptrace run ./mine.so kmem.stat --caller -i perf.data",
+    .options = PT_OPTIONS({"eval", PT_OPTION_TEXT, "run this Lua code as a script", "CODE"}),
+};
+
+static struct loaded_handler *last_handler(const struct analysis *analysis)
+{
+    return analysis->handlers.count ? &analysis->handlers.items[analysis->handlers.count - 1]
+                                    : NULL;
+}
+
+static bool add_handler(struct analysis *analysis, struct loaded_handler handler,
+                        struct error *error)
+{
+    *PT_PUSH(analysis->handlers) = handler;
+    for (const pt_option *option = handler.options.options; option->name; option++)
+        if (!option->positional && find_option(SHARED_OPTIONS, intern_format("--%s", option->name)))
+            return fail(error,
+                        "%s declares --%s, which every analysis has already; choose another name",
+                        handler.plugin->name, option->name);
+    return true;
+}
+
+static bool take_eval(struct analysis *analysis, struct arguments *arguments, struct error *error)
+{
+    pt_value code = PT_NONE;
+    struct option_set set = {ABOUT_RUN.options, &code};
+    struct loaded_handler handler = {0};
+    return take_option(arguments, &set, set.options, error) &&
+           load_inline_script(&handler, code.name->data, error) &&
+           add_handler(analysis, handler, error);
+}
+
+/* perf's option of this spelling takes no value, so none follows when that is what was meant. */
+static bool check_perf_spelling(const struct loaded_handler *handler,
+                                const struct arguments *arguments, const char *spelling,
+                                struct error *error)
+{
+    const char *hint = handler ? perf_spelling_hint(handler->plugin->name, spelling) : NULL;
+    if (!hint || arguments->letters || strcmp(*arguments->next, spelling) != 0 ||
+        (arguments->next[1] && arguments->next[1][0] != '-'))
+        return true;
+    return fail_usage(error, "%s selects by the value that follows it; for perf's %s, use %s",
+                      spelling, spelling, hint);
+}
+
+static bool take_any_option(struct analysis *analysis, struct arguments *arguments,
+                            struct error *error)
+{
+    const char *spelling = peek_option(arguments);
+    struct loaded_handler *handler = last_handler(analysis);
+    if (!check_perf_spelling(handler, arguments, spelling, error))
+        return false;
+    const pt_option *option = find_option(SHARED_OPTIONS, spelling);
+    if (option)
+        return take_option(arguments, &analysis->shared, option, error);
+    if (analysis->takes_handlers && find_option(ABOUT_RUN.options, spelling))
+        return take_eval(analysis, arguments, error);
+    if (handler && (option = find_option(handler->options.options, spelling)))
+        return take_option(arguments, &handler->options, option, error);
+    if ((option = find_shared_alias(spelling)))
+        return take_option(arguments, &analysis->shared, option, error);
+    if (is_needless_flag(spelling)) {
+        struct option_set ignored = {PT_OPTIONS({spelling}), &PT_NONE};
+        return take_option(arguments, &ignored, ignored.options, error);
+    }
+    const char *command = handler ? handler->command : "run";
+    return fail_usage(error, "%s has no option %s; see `ptrace %s --help`", command, spelling,
+                      command);
+}
+
+static bool take_word(struct analysis *analysis, const char *word, struct error *error)
+{
+    struct loaded_handler *last = last_handler(analysis);
+    const pt_option *positional = last ? next_positional(&last->options) : NULL;
+    if (positional)
+        return parse_option_value(positional, word,
+                                  &last->options.values[positional - last->options.options], error);
+    if (!analysis->takes_handlers)
+        return fail_usage(error, "unexpected '%s'; to read a file, write -i %s", word, word);
+    struct loaded_handler handler = {0};
+    return load_handler(&handler, word, error) && add_handler(analysis, handler, error);
+}
+
+static bool parse(struct analysis *analysis, char **words, struct error *error)
+{
+    struct arguments arguments = {words};
+    while (arguments.letters || *arguments.next)
+        if (!(at_option(&arguments) ? take_any_option(analysis, &arguments, error)
+                                    : take_word(analysis, *arguments.next++, error)))
+            return false;
+    return true;
+}
+
+static void show_help(const struct analysis *analysis)
+{
+    pt_buffer text = {0};
+    if (!analysis->handlers.count)
+        put_description(&text, "run HANDLER...", "", &ABOUT_RUN);
+    for (size_t i = 0; i < analysis->handlers.count; i++) {
+        pt_put_string(&text, i ? "\n" : "");
+        put_description(&text, analysis->handlers.items[i].command, "",
+                        analysis->handlers.items[i].plugin);
+    }
+    put_options(&text, "Options of every analysis", SHARED_OPTIONS);
+    print_help(&text);
+}
+
+static bool check_handlers(const struct analysis *analysis, struct error *error)
+{
+    for (size_t i = 0; i < analysis->handlers.count; i++)
+        if (!check_required(&analysis->handlers.items[i].options,
+                            analysis->handlers.items[i].command, error))
+            return false;
+    return analysis->handlers.count ||
+           fail_usage(error,
+                      "run needs a handler, as in `ptrace run sched-latency.lua -i perf.data`");
+}
+
+void analysis_main(const pt_plugin *plugin, char **words, struct error *error)
+{
+    struct analysis analysis = {option_set_new(SHARED_OPTIONS, SHARED_LISTS),
+                                .takes_handlers = !plugin};
+    if (plugin)
+        load_bundled_plugin(PT_PUSH(analysis.handlers), plugin);
+    if (parse(&analysis, words, error)) {
+        if (option_flag(&analysis.shared, "help"))
+            show_help(&analysis);
+        else if (check_handlers(&analysis, error))
+            execute_analysis(&analysis, error);
+    }
+    for (size_t i = 0; i < analysis.handlers.count; i++)
+        unload_handler(&analysis.handlers.items[i]);
+    free(analysis.handlers.items);
+    option_set_release(&analysis.shared);
+}

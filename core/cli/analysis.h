@@ -1,0 +1,21 @@
+/* `ptrace run`, and the commands that are short for it. */
+#ifndef CLI_ANALYSIS_H
+#define CLI_ANALYSIS_H
+
+#include "cli/handlers.h"
+
+struct analysis {
+    struct option_set shared;
+    PT_ARRAY(struct loaded_handler) handlers;
+    bool takes_handlers; /* `run`, where a bare word names another */
+};
+
+/* Parses the words and runs them. `plugin` is the command's, or NULL for `run`. */
+void analysis_main(const pt_plugin *plugin, char **words, struct error *error);
+/* execute.c */
+void execute_analysis(const struct analysis *analysis, struct error *error);
+
+/* What --help says of `run`. */
+extern const pt_plugin ABOUT_RUN;
+
+#endif

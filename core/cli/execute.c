@@ -1,0 +1,109 @@
+/* Opens an analysis's input and output, and hands it to the host. */
+#include "base/text.h"
+#include "cli/analysis.h"
+#include "cli/formats.h"
+#include "cli/signals.h"
+#include "host/host.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char DEFAULT_INPUT[] = "perf.data";
+
+static bool describe_job(const struct option_set *shared, struct job *job, struct error *error)
+{
+    job->selection = (struct selection_options){
+        option_text(shared, "pid"),  option_text(shared, "tid"),    option_text(shared, "cpu"),
+        option_text(shared, "comm"), option_text(shared, "cgroup"), option_text(shared, "time"),
+    };
+    job->symbols =
+        (struct symbol_options){option_text(shared, "kallsyms"), option_text(shared, "vmlinux"),
+                                option_text(shared, "symfs")};
+    job->report =
+        (struct report_options){find_writer(option_text(shared, "format"), error),
+                                option_text(shared, "sort"), option_int(shared, "top", -1)};
+    if (option_int(shared, "top", 0) < 0)
+        return fail_usage(error, "--top cannot be negative");
+    return job->report.format != NULL;
+}
+
+static bool check_not_input(const char *path, const struct input *input, struct error *error)
+{
+    struct stat in, out;
+    if (!path || stat(path, &out) != 0 || fstat(input->fd, &in) != 0 || !S_ISREG(in.st_mode))
+        return true;
+    return in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
+           fail_usage(error, "-o %s would replace the input; choose another name", path);
+}
+
+/* Damage decides the status, also where it kept the handlers from starting. */
+static void report_damage(const struct source *source, bool has_results, struct error *error)
+{
+    const struct error *damage = &source->damage;
+    if (damage->status == STATUS_OK || error->status == STATUS_USAGE)
+        return;
+    if (has_results) {
+        error_set(error, STATUS_DAMAGED, "%s is %s. The results cover its sound part.",
+                  source->input.name, damage->message);
+    } else if (source->formats_missing) {
+        error_prefix(error, "%s is %s.\nptrace", source->input.name, damage->message);
+        error->status = STATUS_DAMAGED;
+    }
+}
+
+static void run_on_source(const struct job *job, struct source *source, const char *output_path,
+                          struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, output_path, error))
+        return;
+    remove_on_fatal_signal(output.draft);
+    bool done = run_job(job, source, &output, error);
+    remove_on_fatal_signal(NULL);
+    output_close(&output, done, error);
+    report_damage(source, done, error);
+}
+
+static void run_on_file(const struct job *job, const struct analysis *analysis, struct error *error)
+{
+    const char *path = option_text(&analysis->shared, "input");
+    const char *output_path = option_text(&analysis->shared, "output");
+    const char *command = analysis->handlers.items[0].command;
+    if (!path && access(DEFAULT_INPUT, F_OK) != 0) {
+        error_set(error, STATUS_FAILED,
+                  "there is no %s here. Name a recording, or trace the running kernel:\n"
+                  "    ptrace %s -i FILE\n    sudo ptrace %s -a --duration 10s",
+                  DEFAULT_INPUT, command, command);
+        return;
+    }
+    struct input input;
+    if (input_open(&input, path ? path : DEFAULT_INPUT, error) &&
+        check_not_input(output_path, &input, error)) {
+        struct source *source = open_source(&input, error);
+        if (source) {
+            run_on_source(job, source, output_path, error);
+            source->ops->close(source);
+        }
+    }
+    input_close(&input);
+}
+
+void execute_analysis(const struct analysis *analysis, struct error *error)
+{
+    struct handler *handlers = pt_alloc(analysis->handlers.count, sizeof *handlers);
+    for (size_t i = 0; i < analysis->handlers.count; i++)
+        handlers[i] = (struct handler){analysis->handlers.items[i].plugin,
+                                       analysis->handlers.items[i].options.values};
+    PT_ARRAY(const char *) events = {0};
+    const char *list = option_text(&analysis->shared, "event");
+    pt_text event;
+    for (pt_text rest = list ? pt_text_of(list) : (pt_text){0}; split_event_list(&rest, &event);)
+        *PT_PUSH(events) = pt_intern(event)->data;
+
+    struct job job = {handlers, analysis->handlers.count, events.items, events.count};
+    if (describe_job(&analysis->shared, &job, error))
+        run_on_file(&job, analysis, error);
+    free(events.items);
+    free(handlers);
+}

@@ -1,0 +1,99 @@
+#include "cli/handlers.h"
+
+#include "base/embedded.h"
+#include "base/intern.h"
+#include "base/text.h"
+#include "host/bundled.h"
+#include "host/host.h"
+#include "lua/script.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+bool plugin_is_command(const pt_plugin *plugin)
+{
+    return !plugin->publishes || plugin->example;
+}
+
+const pt_plugin *find_bundled_plugin(const char *name)
+{
+    for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
+        if (strcmp((*plugin)->name, name) == 0 && plugin_is_command(*plugin))
+            return *plugin;
+    return NULL;
+}
+
+const char *command_of(const pt_plugin *plugin)
+{
+    const char *dot = strchr(plugin->name, '.');
+    return dot ? intern_format("%.*s %s", (int)(dot - plugin->name), plugin->name, dot + 1)
+               : plugin->name;
+}
+
+static bool adopt(struct loaded_handler *handler, const pt_plugin *plugin, const char *command)
+{
+    if (plugin)
+        *handler =
+            (struct loaded_handler){plugin, command, false, option_set_new(plugin->options, NULL)};
+    return plugin != NULL;
+}
+
+void load_bundled_plugin(struct loaded_handler *handler, const pt_plugin *plugin)
+{
+    adopt(handler, plugin, command_of(plugin));
+}
+
+static bool load_script(struct loaded_handler *handler, struct script_source source,
+                        const char *command, struct error *error)
+{
+    pt_buffer message = {0};
+    if (adopt(handler, script_load(&source, &message), command))
+        handler->is_script = true;
+    else
+        error_set(error, STATUS_FAILED, "%s", pt_buffer_string(&message));
+    free(message.data);
+    return handler->plugin != NULL;
+}
+
+bool load_inline_script(struct loaded_handler *handler, const char *code, struct error *error)
+{
+    return load_script(handler, (struct script_source){"eval", "--eval", pt_text_of(code)},
+                       "run --eval CODE", error);
+}
+
+/* "sched-latency" for "tools/sched-latency.lua". */
+static const char *stem_of(const char *path)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return pt_intern((pt_text){name, strlen(name) - (ends_with(name, ".lua") ? 4 : 0)})->data;
+}
+
+bool load_handler(struct loaded_handler *handler, const char *name, struct error *error)
+{
+    const char *command = intern_format("run %s", name), *stem = stem_of(name);
+    struct stat status;
+    bool is_file = stat(name, &status) == 0 && !S_ISDIR(status.st_mode);
+    if (ends_with(name, ".so"))
+        return adopt(handler, load_plugin(name, error), command);
+    if (is_file)
+        return load_script(handler, (struct script_source){stem, name}, command, error);
+    if (strchr(name, '/'))
+        return fail(error, "there is no script %s", name);
+    if (find_bundled_plugin(name))
+        return adopt(handler, find_bundled_plugin(name), command);
+    const struct embedded_file *script = find_embedded(intern_format("scripts/%s.lua", stem));
+    if (!script)
+        return fail_usage(
+            error, "'%s' is neither a file nor a bundled handler; `ptrace --help` lists those",
+            name);
+    return load_script(
+        handler, (struct script_source){stem, intern_format("%s.lua", stem), embedded_text(script)},
+        command, error);
+}
+
+void unload_handler(struct loaded_handler *handler)
+{
+    if (handler->is_script)
+        script_free(handler->plugin);
+    option_set_release(&handler->options);
+}

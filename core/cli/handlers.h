@@ -1,0 +1,26 @@
+/* Finds a handler by what the user called it: a script, a shared object, or a bundled one. */
+#ifndef CLI_HANDLERS_H
+#define CLI_HANDLERS_H
+
+#include "cli/arguments.h"
+
+struct loaded_handler {
+    const pt_plugin *plugin;
+    const char *command; /* what runs it, after "ptrace": "kmem stat", "run x.lua" */
+    bool is_script;
+    struct option_set options;
+};
+
+bool load_handler(struct loaded_handler *handler, const char *name, struct error *error);
+bool load_inline_script(struct loaded_handler *handler, const char *code, struct error *error);
+void load_bundled_plugin(struct loaded_handler *handler, const pt_plugin *plugin);
+void unload_handler(struct loaded_handler *handler);
+
+/* Whether it is a command, rather than only a publisher. */
+bool plugin_is_command(const pt_plugin *plugin);
+/* The bundled command of that name ("kmem.stat"), or NULL. */
+const pt_plugin *find_bundled_plugin(const char *name);
+/* "kmem stat" for "kmem.stat". */
+const char *command_of(const pt_plugin *plugin);
+
+#endif

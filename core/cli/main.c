@@ -1,0 +1,139 @@
+/* Finds the command among the words, runs it, and turns its error into an exit status. */
+#include "base/embedded.h"
+#include "base/intern.h"
+#include "base/text.h"
+#include "cli/analysis.h"
+#include "cli/help.h"
+#include "cli/shared_options.h"
+#include "cli/signals.h"
+#include "host/bundled.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool in_family(const pt_plugin *plugin, const char *family)
+{
+    return plugin_is_command(plugin) &&
+           (!family || starts_with(plugin->name, intern_format("%s.", family)));
+}
+
+/* Those of one family, or all for NULL. */
+static void put_commands(pt_buffer *out, const char *family)
+{
+    for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
+        if (in_family(*plugin, family))
+            put_entry(out, command_of(*plugin), (*plugin)->summary);
+}
+
+static void show_overview(void)
+{
+    pt_buffer text = {0};
+    pt_put_string(
+        &text,
+        "Usage: ptrace COMMAND [OPTION...]\n\n"
+        "Records and analyses Linux traces, with bundled reports, Lua scripts and C plugins.\n"
+        "\nExample:\n  ptrace sched latency -i perf.data\n\nCommands:\n");
+    put_entry(&text, "run HANDLER...", ABOUT_RUN.summary);
+    put_commands(&text, NULL);
+    pt_put_string(&text, "\nBundled scripts, for `ptrace run`:\n");
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (starts_with(file->path, "scripts/"))
+            put_entry(&text, strchr(file->path, '/') + 1, NULL);
+    pt_put_string(&text, "\n`ptrace COMMAND --help` describes a command.\n");
+    print_help(&text);
+}
+
+static bool has_word(char **words, const char *list)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (list_contains(list, '|', *words))
+            return true;
+    return false;
+}
+
+/* The next word that is neither an option nor the value of a shared one, or NULL. */
+static char **find_bare_word(char **words)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        if (**words != '-')
+            return words;
+        const pt_option *option =
+            (*words)[1] == '-' || strlen(*words) == 2 ? find_option(SHARED_OPTIONS, *words) : NULL;
+        if (option && option->kind != PT_OPTION_FLAG && words[1])
+            words++;
+    }
+    return NULL;
+}
+
+static const char *remove_word(char **word)
+{
+    const char *removed = *word;
+    for (; *word; word++)
+        word[0] = word[1];
+    return removed;
+}
+
+static void explain_family(const char *family, char **words, struct error *error)
+{
+    pt_buffer list = {0};
+    put_commands(&list, family);
+    if (!list.length) {
+        error_set(error, STATUS_USAGE, "there is no command '%s'; `ptrace --help` lists them",
+                  family);
+    } else if (has_word(words, "-h|--help")) {
+        printf("Usage: ptrace %s COMMAND [OPTION...]\n\nCommands:\n%s", family,
+               pt_buffer_string(&list));
+    } else {
+        list.length--;
+        error_set(error, STATUS_USAGE, "%s needs one of its commands:\n%s", family,
+                  pt_buffer_string(&list));
+    }
+    free(list.data);
+}
+
+/* A family's command may come after options, and their values: `sched --by thread latency`. */
+static void run_family(const char *family, char **words, struct error *error)
+{
+    for (char **word = words; (word = find_bare_word(word)); word++) {
+        const pt_plugin *plugin = find_bundled_plugin(intern_format("%s.%s", family, *word));
+        if (plugin) {
+            remove_word(word);
+            analysis_main(plugin, words, error);
+            return;
+        }
+    }
+    explain_family(family, words, error);
+}
+
+static void run_command(char **words, struct error *error)
+{
+    char **word = find_bare_word(words);
+    const char *name = word ? remove_word(word) : NULL;
+    if (name ? strcmp(name, "version") == 0 : has_word(words, "--version|-v|-V")) {
+        puts("ptrace " PTRACE_VERSION);
+    } else if (name && strcmp(name, "help") == 0 && *words) {
+        static char help[] = "--help";
+        while (*word)
+            word++;
+        *word = help; /* into the room that "help" left */
+        run_command(words, error);
+    } else if (!name || strcmp(name, "help") == 0) {
+        show_overview();
+        if (!name && !has_word(words, "-h|--help"))
+            error_set(error, STATUS_USAGE, "no command was given");
+    } else if (strcmp(name, "run") == 0 || find_bundled_plugin(name)) {
+        analysis_main(find_bundled_plugin(name), words, error);
+    } else {
+        run_family(name, words, error);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct error error = {0};
+    set_up_signals();
+    run_command(argc ? argv + 1 : argv, &error);
+    if (error.status != STATUS_OK)
+        print_message("ptrace: ", error.message);
+    return (int)error.status;
+}

@@ -1,0 +1,140 @@
+#include "event/perf/order.h"
+
+#include "base/hash.h"
+#include "event/perf/decode.h"
+
+#include <stdlib.h>
+
+enum { MAX_AWAKE_BYTES = 24 << 20, MAX_COPIED_GIB = 4, PREFETCH_ENTRIES = 8 };
+
+struct shared_sample {
+    const struct layout *layout;
+    uint64_t payload_hash;
+};
+
+static size_t *bytes_held(struct order *order, const struct block *block)
+{
+    return block->memory ? &order->copied_bytes : &order->awake_bytes;
+}
+
+bool order_add(struct order *order, struct block *block, struct error *error)
+{
+    for (size_t i = 0; i < block->losses.count; i++)
+        order->sink->loss(order->sink, &block->losses.items[i]);
+    if (!block->count) {
+        block_free(block);
+        return true;
+    }
+    /* Without round markers a whole file waits its turn, and it must not do so in memory. */
+    if (!block->memory && order->awake_bytes > MAX_AWAKE_BYTES)
+        block_sleep(block);
+    else
+        *bytes_held(order, block) += block->size;
+    heap_push(&order->blocks, (struct heap_item){block->first_time, order->blocks_added++, block});
+    if (order->copied_bytes > (uint64_t)MAX_COPIED_GIB << 30)
+        return fail(error,
+                    "more than %d GiB of its records wait to be put in order, which is the "
+                    "limit for piped or compressed input",
+                    MAX_COPIED_GIB);
+    return true;
+}
+
+/* `-e X -e X` records each hit twice, and to pair both copies would invent gaps. */
+static bool is_second_copy(struct order *order, const struct layout *layout, const pt_event *event)
+{
+    if (!order->last_shared)
+        order->last_shared = pt_map_new(1, sizeof(struct shared_sample));
+    struct shared_sample *last =
+        pt_map_insert(order->last_shared, PT_WORDS((uint64_t)event->cpu), NULL);
+    uint64_t hash = hash_bytes(event->payload, layout->type->min_payload, layout->attr.config);
+    if (last->layout && last->layout != layout && last->payload_hash == hash) {
+        ++*quality_counter(order->quality, "duplicate_events",
+                           "events were left out as second copies of a tracepoint recorded twice");
+        return true;
+    }
+    *last = (struct shared_sample){layout, hash};
+    return false;
+}
+
+static void deliver_sideband(struct order *order, const uint8_t *record, size_t size)
+{
+    struct sideband change;
+    if (!decode_sideband(layout_of_sideband(order->layouts, record, size), record, &change))
+        order->sink->sideband(order->sink, &change);
+}
+
+static inline void deliver_entry(struct order *order, const struct block *block,
+                                 const struct entry *entry)
+{
+    const uint8_t *record = block->data + entry->offset;
+    size_t size = record_header(record).size;
+    /* It was sound when it was indexed, but a mapped file can change. */
+    if (PT_UNLIKELY(entry->offset + size > block->size))
+        return;
+    if (PT_UNLIKELY(entry->layout == NO_LAYOUT)) {
+        deliver_sideband(order, record, size);
+        return;
+    }
+    const struct layout *layout = order->layouts->all.items[entry->layout];
+    struct sample sample;
+    struct sample_extras extras;
+    if (PT_UNLIKELY(decode_sample(layout, record, size, &sample, &extras)) ||
+        (PT_UNLIKELY(layout->shares_type) && is_second_copy(order, layout, &sample.event)))
+        return;
+    order->sink->sample(order->sink, &sample);
+}
+
+/* The last time that the first block may deliver before it is another's turn. */
+static uint64_t turn_end(const struct heap *blocks, uint64_t end)
+{
+    for (size_t child = 1; child <= 2 && child < blocks->count; child++) {
+        const struct heap_item *other = &blocks->items[child];
+        end = PT_MIN(end, other->key - (other->tie < blocks->items[0].tie));
+    }
+    return end;
+}
+
+static inline void deliver_turn(struct order *order, struct block *block, uint64_t end)
+{
+    const struct entry *entries = block->entries;
+    size_t next = block->next, count = block->count;
+    do {
+        if (next + PREFETCH_ENTRIES < count) {
+            const uint8_t *soon = block->data + entries[next + PREFETCH_ENTRIES].offset;
+            __builtin_prefetch(soon);
+            __builtin_prefetch(soon + 64);
+            __builtin_prefetch(soon + 112);
+        }
+        deliver_entry(order, block, &entries[next++]);
+    } while (next < count && entries[next].time <= end && !order->sink->stop);
+    block->next = next;
+}
+
+void order_deliver(struct order *order, uint64_t time)
+{
+    struct heap *blocks = &order->blocks;
+    while (blocks->count && blocks->items[0].key <= time && !order->sink->stop) {
+        struct block *block = blocks->items[0].value;
+        if (PT_UNLIKELY(!block->entries)) {
+            block_wake(block, order->layouts);
+            order->awake_bytes += block->size;
+        } else {
+            deliver_turn(order, block, turn_end(blocks, time));
+        }
+        if (block->next < block->count) {
+            blocks->items[0].key = block->entries[block->next].time;
+            heap_settle(blocks);
+        } else {
+            *bytes_held(order, block) -= block->size;
+            block_free(heap_pop(blocks));
+        }
+    }
+}
+
+void order_release(struct order *order)
+{
+    for (size_t i = 0; i < order->blocks.count; i++)
+        block_free(order->blocks.items[i].value);
+    free(order->blocks.items);
+    pt_map_free(order->last_shared);
+}

@@ -1,0 +1,26 @@
+/* Merges blocks, and hands their records to a sink in time order. Equal times keep file order. */
+#ifndef EVENT_PERF_ORDER_H
+#define EVENT_PERF_ORDER_H
+
+#include "base/heap.h"
+#include "event/perf/block.h"
+
+/* Set the first three, and leave the rest zero. */
+struct order {
+    const struct layouts *layouts;
+    struct sink *sink;
+    struct quality *quality;
+    struct heap blocks; /* by the time of their next entry */
+    uint64_t blocks_added;
+    size_t awake_bytes;  /* of mapped blocks that are in memory */
+    size_t copied_bytes; /* of the others, which cannot sleep */
+    pt_map *last_shared; /* by CPU, its last sample of a tracepoint that was recorded twice */
+};
+
+/* Takes the block. Fails if too much is waiting for its turn. */
+bool order_add(struct order *order, struct block *block, struct error *error);
+/* Delivers all that is waiting up to and including `time`. */
+void order_deliver(struct order *order, uint64_t time);
+void order_release(struct order *order);
+
+#endif

@@ -1,0 +1,39 @@
+/* Runs handlers over a source, in one pass, and writes their results. */
+#ifndef HOST_HOST_H
+#define HOST_HOST_H
+
+#include "event/source.h"
+#include "host/selection.h"
+#include "results/report.h"
+#include "symbols/symbols.h"
+
+#include <ptrace/plugin.h>
+
+/* A plugin, and the value of each of its options. */
+struct handler {
+    const pt_plugin *plugin;
+    const pt_value *options;
+};
+
+struct job {
+    const struct handler *handlers;
+    size_t handler_count;
+    const char *const *events; /* -e: the patterns that "*" stands for */
+    size_t event_count;
+    struct selection_options selection;
+    struct symbol_options symbols;
+    struct report_options report;
+};
+
+/* True once the results are written, also if `source->damage` says that they cover only part. */
+bool run_job(const struct job *job, struct source *source, struct output *output,
+             struct error *error);
+
+/* Loads a shared object's plugin, for good. NULL on error. */
+const pt_plugin *load_plugin(const char *path, struct error *error);
+
+/* Reads an option's value from text. */
+bool parse_option_value(const pt_option *option, const char *text, pt_value *value,
+                        struct error *error);
+
+#endif

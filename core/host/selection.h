@@ -1,0 +1,34 @@
+/* Which events the user wants reported: --pid, --tid, --comm, --cpu, --cgroup and --time. */
+#ifndef HOST_SELECTION_H
+#define HOST_SELECTION_H
+
+#include "base/error.h"
+#include "base/ranges.h"
+
+#include <ptrace/event.h>
+#include <ptrace/task.h>
+
+/* As the user typed them; NULL when not given. All but `time` are lists. */
+struct selection_options {
+    const char *pids, *tids, *cpus, *comms, *cgroups, *time;
+};
+
+struct selection {
+    bool active;
+    struct ranges pids, tids, cpus;
+    const char *comms, *cgroups;
+    bool followed_only; /* a live run that captures more than its target */
+    uint64_t start, end;
+    pt_map *verdicts; /* on names, so that each is matched once */
+};
+
+bool selection_init(struct selection *selection, const struct selection_options *options,
+                    struct error *error);
+void selection_release(struct selection *selection);
+
+bool selection_has_task(struct selection *selection, const pt_task *task);
+/* The event lasted from `start` to `end`. */
+bool selection_has_event(struct selection *selection, const pt_event *event, uint64_t start,
+                         uint64_t end);
+
+#endif

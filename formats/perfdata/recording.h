@@ -1,0 +1,71 @@
+/* An open perf.data, as the files of this folder share it. */
+#ifndef PERFDATA_RECORDING_H
+#define PERFDATA_RECORDING_H
+
+#include "base/input.h"
+#include "event/perf/block.h"
+#include "perfdata/layout.h"
+
+/* An event as the header declares it. Its name and format may come later, or never. */
+struct declared_event {
+    struct perf_event_attr attr;
+    const pt_name *name;
+    PT_ARRAY(uint64_t) ids;
+};
+
+struct recording {
+    struct source source;
+    struct input *input;
+    uint64_t data_end;      /* as the header has it; UINT64_MAX where it does not say */
+    const char *cut_reason; /* why the input cannot be whole, if the header shows that */
+    bool header_lost;       /* the features that follow the data are gone */
+
+    PT_ARRAY(struct declared_event) events;
+    pt_map *event_by_id;
+    struct layouts layouts; /* one for each of the events, once they are settled */
+    struct tracepoints *tracepoints;
+    bool scope_known; /* `source.input.per_task` rests on more than a guess */
+
+    struct inflater *inflater; /* NULL until a compressed record is met */
+    pt_buffer gathered;        /* whole records for the next block */
+    uint64_t gathered_from;    /* the offset in the input at which they began */
+    uint64_t last_record;      /* the offset of the last record gathered */
+    bool ended;
+    struct tally tally;
+};
+
+/* header.c: reads all that precedes the records, and in a file what follows them. */
+bool read_header(struct recording *recording, struct error *error);
+
+/* events.c */
+bool declare_event(struct recording *recording, struct cursor attr, struct cursor ids,
+                   struct error *error);
+void name_event_by_id(struct recording *recording, uint64_t id, pt_text name);
+/* Gives the events declared so far their types and layouts. `sink` is NULL before streaming. */
+bool settle_events(struct recording *recording, struct sink *sink, struct error *error);
+
+/* features.c */
+bool read_feature(struct recording *recording, uint64_t feature, struct cursor section,
+                  struct error *error);
+void read_build_id(struct recording *recording, uint16_t misc, struct cursor body);
+
+/* control.c: applies and skips the control record that is next. On the main thread only. */
+void apply_control_record(struct recording *recording);
+
+/* reader.c */
+/* The next record's bytes, or none at the end of the sound part. */
+struct cursor peek_record(struct recording *recording);
+/* Whether the next record is one for apply_control_record(). */
+bool at_control_record(struct recording *recording);
+/* Reads on to the first sample, so that a pipe has declared its events. */
+bool read_preamble(struct recording *recording, struct error *error);
+/* The next block; NULL at the end, and before a record for apply_control_record(). */
+struct block *read_block(struct recording *recording);
+/* Ends the input here. */
+void note_damage(struct recording *recording, uint64_t offset, const char *cause);
+
+/* stream.c */
+bool stream_recording(struct source *source, struct sink *sink, struct quality *quality,
+                      struct error *error);
+
+#endif

@@ -1,0 +1,91 @@
+/* Reads and indexes blocks, on a second thread once that pays, and delivers them in order. */
+#include "base/read_ahead.h"
+#include "event/perf/order.h"
+#include "perfdata/recording.h"
+
+struct stream {
+    struct recording *recording;
+    struct sink *sink;
+    struct order order;
+    struct error *error;
+    uint64_t total; /* of the input, if that is known */
+};
+
+static bool running(const struct stream *stream)
+{
+    return !stream->sink->stop && stream->error->status == STATUS_OK;
+}
+
+static void *produce_block(void *context)
+{
+    struct recording *recording = context;
+    struct block *block = read_block(recording);
+    if (block)
+        block->input_offset = recording->input->position;
+    return block;
+}
+
+static void consume(struct stream *stream, struct block *block)
+{
+    struct sink *sink = stream->sink;
+    uint64_t safe_time = block->safe_time, offset = block->input_offset;
+    bool caught_up = block->caught_up;
+    if (!running(stream)) {
+        block_free(block);
+    } else if (order_add(&stream->order, block, stream->error)) {
+        order_deliver(&stream->order, safe_time);
+        sink->progress(sink, offset, stream->total);
+        if (caught_up)
+            sink->idle(sink, safe_time);
+    }
+    if (!running(stream))
+        stream->recording->input->cancelled = true;
+}
+
+/* Up to the end, or to a control record: those change what the second thread relies on. */
+static void consume_blocks(struct stream *stream)
+{
+    struct read_ahead *ahead = NULL;
+    size_t bytes = 0;
+    for (struct block *block;
+         (block = ahead ? read_ahead_take(ahead) : produce_block(stream->recording));) {
+        bytes += block->size;
+        if (!ahead && bytes >= BLOCK_SIZE)
+            ahead = read_ahead_start(produce_block, stream->recording);
+        consume(stream, block);
+    }
+}
+
+/* A buffer that was still full at the end has no LOST record, only its event's total. */
+static void report_final_loss(const struct stream *stream)
+{
+    const struct tally *tally = &stream->recording->tally;
+    if (tally->lost_samples <= tally->lost)
+        return;
+    struct loss loss = {-1, tally->last_time, tally->last_time + 1,
+                        tally->lost_samples - tally->lost};
+    stream->sink->loss(stream->sink, &loss);
+}
+
+bool stream_recording(struct source *source, struct sink *sink, struct quality *quality,
+                      struct error *error)
+{
+    struct recording *recording = (struct recording *)source;
+    struct stream stream = {
+        recording, sink, {&recording->layouts, sink, quality}, error, recording->input->size};
+    for (consume_blocks(&stream); running(&stream) && !recording->ended; consume_blocks(&stream)) {
+        while (at_control_record(recording))
+            apply_control_record(recording);
+        if (!settle_events(recording, sink, error))
+            break;
+    }
+    if (running(&stream)) {
+        order_deliver(&stream.order, UINT64_MAX);
+        report_final_loss(&stream);
+    }
+    order_release(&stream.order);
+    if (mapped_file_shrank() && source->damage.status == STATUS_OK)
+        note_damage(recording, recording->input->position, "");
+    tally_publish(&recording->tally, &recording->layouts, source, quality);
+    return error->status == STATUS_OK;
+}
