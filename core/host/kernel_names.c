@@ -1,7 +1,7 @@
 /* Names system calls and error numbers. libseccomp knows the calls of every architecture. */
 #include "host/kernel_names.h"
 
-#include <ptrace/plugin.h>
+#include "host/session.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -133,6 +133,6 @@ const pt_name *pt_errno_name(int64_t number)
 
 const pt_name *pt_syscall_name(pt_run *run, int64_t number, bool compat)
 {
-    static struct syscall_names names; /* a process reads one input */
-    return syscall_name(&names, pt_input_of(run)->arch, number, compat);
+    struct session *session = run->session;
+    return syscall_name(&session->syscall_names, session->source->input.arch, number, compat);
 }

@@ -4,6 +4,7 @@
 
 #include "base/heap.h"
 #include "host/host.h"
+#include "host/kernel_names.h"
 #include "machine/tracker.h"
 
 struct pt_run {
@@ -102,6 +103,7 @@ struct session {
     struct patterns missing, requested;
     bool wants_stacks;
     struct machine machine;
+    struct syscall_names syscall_names;
 };
 
 static inline struct session *session_of(struct sink *sink)
