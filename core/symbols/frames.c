@@ -7,6 +7,8 @@
 #include "base/hash.h"
 #include "symbols/binary.h"
 
+#include <stdlib.h>
+
 enum { RECENT_FRAME_BITS = 14 };
 
 struct recent_frame {
@@ -92,13 +94,27 @@ const pt_frame *intern_frame(struct symbols *symbols, const struct space *space,
     return recent->frame;
 }
 
+static void check_kernel(struct symbols *symbols)
+{
+    PT_ARRAY(uint64_t) seen = {0};
+    for (size_t i = 0; i < pt_map_count(symbols->frames); i++) {
+        const struct frame *frame = *(struct frame **)pt_map_value_at(symbols->frames, i);
+        if (frame->image && is_kernel_proper(frame->image))
+            *PT_PUSH(seen) = frame->public.address;
+    }
+    kernel_check(&symbols->kernel, seen.items, seen.count);
+    free(seen.items);
+}
+
 static void name_frame(struct symbols *symbols, struct frame *frame)
 {
     struct image *image = frame->image;
-    if (frame->generated) {
+    if (image && frame->generated) {
         frame->public.symbol = image->path;
         frame->public.offset = frame->public.address - image->code.start;
     } else if (frame->public.flags & PT_FRAME_KERNEL) {
+        if (!symbols->kernel.checked)
+            check_kernel(symbols);
         kernel_name(&symbols->kernel, image, &frame->public);
     } else if (image) {
         if (!image->binary)

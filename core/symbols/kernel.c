@@ -82,7 +82,25 @@ static enum fit place_table(struct kernel *kernel)
     return same_end ? FIT_START_AND_END : FIT_NONE;
 }
 
-static const char *check_given_table(struct kernel *kernel)
+/*
+ * Recent x86 kernels round their length up, so two builds may share it. But they also put a
+ * "__pfx_" symbol on the padding before each function, where only a wrong table finds addresses.
+ * The exception is the one instruction that call depth tracking puts there.
+ */
+static bool finds_code_in_padding(struct kernel *kernel, const uint64_t *seen, size_t count)
+{
+    size_t strays = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t address = seen[i] - kernel->shift;
+        const struct symbol *symbol = table_find(&kernel->symbols.table, address).symbol;
+        uint64_t offset = symbol ? address - symbol->start : 0;
+        strays += offset && offset < 16 && offset != 6 && offset != 7 &&
+                  starts_with(symbol->name, "__pfx_");
+    }
+    return strays >= 3 && strays >= count / 100;
+}
+
+static const char *check_given_table(struct kernel *kernel, const uint64_t *seen, size_t count)
 {
     if (!kernel->symbols.table.symbols.count)
         return intern_format("every address in %s is zero; copy it as root", kernel->given);
@@ -95,7 +113,8 @@ static const char *check_given_table(struct kernel *kernel)
     enum fit fit = place_table(kernel);
     if (fit == FIT_UNPLACED && kernel->vmlinux.elf)
         return "the recording does not say where the kernel lay, so --vmlinux cannot be used";
-    if (build == VERDICT_DIFFERENT || fit == FIT_NONE || !is_for_recorded_arch(kernel))
+    if (build == VERDICT_DIFFERENT || fit == FIT_NONE || !is_for_recorded_arch(kernel) ||
+        finds_code_in_padding(kernel, seen, count))
         return intern_format("%s is from another kernel than the recording", kernel->given);
     return NULL;
 }
@@ -131,6 +150,13 @@ static const char *load_running_table(struct kernel *kernel)
     return is_running_kernel(kernel, runs_here) ? NULL : elsewhere;
 }
 
+void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count)
+{
+    kernel->problem =
+        kernel->given ? check_given_table(kernel, seen, count) : load_running_table(kernel);
+    kernel->checked = true;
+}
+
 /* Whether "[snd_pcm]" is the module mapped under that name, or as ".../snd-pcm.ko.xz". */
 static bool is_module_at(const struct module *module, const char *path)
 {
@@ -156,9 +182,6 @@ static bool module_is_in_place(const struct kernel *kernel, const struct module 
 
 void kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame)
 {
-    if (!kernel->checked)
-        kernel->problem = kernel->given ? check_given_table(kernel) : load_running_table(kernel);
-    kernel->checked = true;
     if (kernel->problem)
         return;
     bool in_module = image && !is_kernel_proper(image);

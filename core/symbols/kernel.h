@@ -13,7 +13,7 @@ struct kernel {
     struct kallsyms symbols;
     struct elf_file vmlinux;
     const char *given;   /* the user's file, or NULL to try the running kernel's table */
-    const char *problem; /* why no address has a name; NULL until one has been asked for */
+    const char *problem; /* why no address has a name; set by kernel_check() */
     uint64_t shift;      /* a recorded address, less the same one in the table */
     bool checked;
 };
@@ -23,6 +23,8 @@ bool kernel_open(struct kernel *kernel, struct origin *origin, const struct symb
                  struct error *error);
 void kernel_close(struct kernel *kernel);
 
+/* Decides, before any frame is named, whether to trust the table. `seen` holds code addresses. */
+void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count);
 /* Names a frame, which lies in `image` or, if that is NULL, in no recorded mapping. */
 void kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame);
 

@@ -43,7 +43,8 @@ def compress(text: str) -> bytes:
 def test_tables_as_users_save_them(tmp_path: Path) -> None:
     untidy = "\ufeff# from the server\r\n\r\n" + TABLE.replace("\n", "\r\n")
     long = "# padding\n" * 50000 + TABLE
-    for table in (TABLE, TABLE.rstrip(), untidy, long, compress(untidy), compress(long)):
+    plain = [text.encode() for text in (TABLE, TABLE.rstrip(), untidy, long)]
+    for table in (*plain, compress(untidy), compress(long)):
         result = collapse(profile(), tmp_path, table)
         assert (result.lines, result.stderr) == (NAMED, "")
 
@@ -83,6 +84,14 @@ def test_a_wrong_table_gives_one_warning_and_no_name(
     assert set(re.findall(r"([^;]*)_\[k\]", result.stdout)) - {"[unknown]"} == {"[kernel.kallsyms]"}
     assert result.stderr.count("kernel addresses have no names") == 1
     assert fault in result.stderr
+
+
+def test_another_build_of_the_same_length_is_refused(tmp_path: Path) -> None:
+    rec = profile()
+    rec.sample(11, 0, APP, [KERNEL_TEXT + 0x200 + offset for offset in (1, 9, 12)])
+    assert NAMED[0] in collapse(rec, tmp_path, TABLE).lines
+    result = collapse(rec, tmp_path, TABLE + f"{KERNEL_TEXT + 0x200:x} t __pfx_moved\n")
+    assert "work" not in result.stdout and "another kernel" in result.stderr
 
 
 def test_another_architectures_table_is_refused(tmp_path: Path) -> None:
