@@ -162,17 +162,14 @@ static struct tep_handle *new_handle(struct kernel_abi abi)
     return tep;
 }
 
-struct tep_event *format_parse(const struct tracepoint *tracepoint, pt_text print_format,
-                               struct error *error)
+struct tep_event *format_parse(const struct tracepoint *tracepoint, struct error *error)
 {
     struct tep_event *event = NULL;
     pt_buffer text = {0};
     /* With no common fields before the empty line, the library keeps them all in one list. */
     pt_put_string(&text, "name: event\nID: 1\nformat:\n\n");
     if (put_fields(&text, tracepoint->format, error)) {
-        pt_put_string(&text, "\nprint fmt: ");
-        pt_put(&text, print_format);
-        pt_put_char(&text, '\n');
+        pt_put_string(&text, "\nprint fmt: \"\"\n");
         struct tep_handle *tep = new_handle(tracepoints_abi(tracepoint->set));
         if (tep_parse_format(tep, &event, pt_buffer_string(&text), text.length, "system") != 0) {
             error_set(error, STATUS_FAILED, "libtraceevent cannot parse it");

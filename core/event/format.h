@@ -14,16 +14,16 @@
 bool format_line(pt_text format, const char *label, pt_text *value);
 
 /*
- * Parses the tracepoint's fields, with `print_format` in place of its own. NULL on error. Release
- * the result with tep_free(event->tep).
+ * Parses the tracepoint's fields, but not its print format. NULL on error. Release the result
+ * with tep_free(event->tep).
  */
-struct tep_event *format_parse(const struct tracepoint *tracepoint, pt_text print_format,
-                               struct error *error);
+struct tep_event *format_parse(const struct tracepoint *tracepoint, struct error *error);
 
 /* Sets the tracepoint's fields, which are allocated from `arena`. */
 bool format_load_fields(struct tracepoint *tracepoint, struct arena *arena, struct error *error);
 
 /* The size of the C integer type that a declaration names, or zero. */
 uint32_t c_type_size(const char *type, uint32_t long_size);
+bool c_type_is_signed(const char *type);
 
 #endif

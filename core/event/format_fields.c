@@ -42,6 +42,13 @@ uint32_t c_type_size(const char *type, uint32_t long_size)
     return 0;
 }
 
+bool c_type_is_signed(const char *type)
+{
+    return !strchr(type, '*') && !has_word(type, "unsigned") &&
+           has_word(type, "int long short char s8 s16 s32 s64 int8_t int16_t int32_t int64_t "
+                          "ssize_t loff_t pid_t");
+}
+
 static uint32_t element_size(const struct tep_format_field *from, const pt_field *field,
                              uint32_t long_size)
 {
@@ -112,7 +119,7 @@ static bool convert_all(struct tracepoint *tracepoint, const struct tep_format *
 
 bool format_load_fields(struct tracepoint *tracepoint, struct arena *arena, struct error *error)
 {
-    struct tep_event *event = format_parse(tracepoint, pt_text_of("\"\""), error);
+    struct tep_event *event = format_parse(tracepoint, error);
     if (!event)
         return false;
     bool converted = convert_all(tracepoint, &event->format, arena, error);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "event/format.h"
+#include "event/print/printer.h"
 
 #include <stdlib.h>
 
@@ -28,6 +29,8 @@ void tracepoints_free(struct tracepoints *set)
 {
     if (!set)
         return;
+    for (size_t i = 0; i < pt_map_count(set->by_id); i++)
+        printer_free((*(struct tracepoint **)pt_map_value_at(set->by_id, i))->printer);
     pt_map_free(set->by_id);
     pt_map_free(set->strings);
     arena_release(&set->arena);
