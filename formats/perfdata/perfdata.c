@@ -40,9 +40,11 @@ static struct source *open_recording(struct input *input, struct error *error)
     recording->input = input;
     recording->data_end = UINT64_MAX;
     recording->event_by_id = pt_map_new(1, sizeof(size_t));
-    if (read_header(recording, error) && read_preamble(recording, error) &&
-        settle_events(recording, NULL, error))
-        return &recording->source;
+    if (read_header(recording, error) && read_preamble(recording, error)) {
+        recover_formats(recording);
+        if (settle_events(recording, NULL, error))
+            return &recording->source;
+    }
     close_recording(&recording->source);
     return NULL;
 }

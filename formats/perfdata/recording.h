@@ -49,6 +49,9 @@ bool read_feature(struct recording *recording, uint64_t feature, struct cursor s
                   struct error *error);
 void read_build_id(struct recording *recording, uint16_t misc, struct cursor body);
 
+/* recover.c: finds the formats that a file lost with its end, where that is safe. */
+void recover_formats(struct recording *recording);
+
 /* control.c: applies and skips the control record that is next. On the main thread only. */
 void apply_control_record(struct recording *recording);
 
