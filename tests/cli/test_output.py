@@ -154,9 +154,7 @@ def test_keep_holds_the_worst_and_the_earliest_of_ties(script: Script) -> None:
     code = """local t = pt.table("t", { columns = { "id", "n" }, sort = "n", keep = 25 })
     for i = 1, 1000 do t:add("row " .. i, i * 37 % 101) end"""
     rows: list[tool.Row] = [{"id": f"row {i}", "n": i * 37 % 101} for i in range(1, 1001)]
-    assert (
-        script(code, *JSON).table("t") == sorted(rows, key=lambda row: row["n"], reverse=True)[:25]
-    )
+    assert script(code, *JSON).table("t") == sorted(rows, key=lambda row: -int(row["n"]))[:25]
 
 
 def test_cells_in_json_and_csv(script: Script) -> None:
