@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 struct usage {
-    uint64_t count, requested, allocated, live, ping_pong;
+    uint64_t count, requested, allocated, live, freed_unseen, ping_pong;
     bool cpu_unknown; /* and so is `ping_pong` */
 };
 
@@ -27,6 +27,7 @@ static const pt_column *const summary_columns =
                {"bytes_requested", .label = "Total bytes requested"},
                {"bytes_allocated", .label = "Total bytes allocated"},
                {"bytes_freed", .label = "Total bytes freed"},
+               {"bytes_freed_unseen", .flags = PT_COLUMN_DATA_ONLY},
                {"bytes_live", .label = "Net total bytes allocated"},
                {"bytes_wasted", .label = "Total bytes wasted on internal fragmentation"},
                {"fragmentation", PT_UNIT_PERCENT, "Internal fragmentation"},
@@ -38,9 +39,11 @@ static void add(struct usage *usage, const struct kmem_object *object, int32_t c
     usage->count++;
     usage->requested += (uint64_t)object->bytes_requested;
     usage->allocated += (uint64_t)object->bytes_allocated;
-    if (object->interval.open)
+    if (object->interval.open) {
         usage->live += (uint64_t)object->bytes_allocated;
-    if (object->free_seen) {
+    } else if (!object->free_seen) {
+        usage->freed_unseen += (uint64_t)object->bytes_allocated;
+    } else {
         usage->cpu_unknown |= cpu < 0 || object->free_cpu == PT_UNKNOWN;
         usage->ping_pong += object->free_cpu != cpu;
     }
@@ -84,11 +87,11 @@ static void report_total(pt_result *table, const struct usage *total)
 {
     char cross_cpu[48];
     snprintf(cross_cpu, sizeof cross_cpu, "%" PRIu64 "/%" PRIu64, total->ping_pong, total->count);
-    pt_add_row(table,
-               PT_VALUES(PT_UINT(total->count), PT_UINT(total->requested),
-                         PT_UINT(total->allocated), PT_UINT(total->allocated - total->live),
-                         PT_UINT(total->live), PT_INT(wasted(total)), fragmentation(total),
-                         ping_pong(total), total->cpu_unknown ? PT_NONE : PT_STRING(cross_cpu)));
+    pt_add_row(table, PT_VALUES(PT_UINT(total->count), PT_UINT(total->requested),
+                                PT_UINT(total->allocated), PT_UINT(total->allocated - total->live),
+                                PT_UINT(total->freed_unseen), PT_UINT(total->live),
+                                PT_INT(wasted(total)), fragmentation(total), ping_pong(total),
+                                total->cpu_unknown ? PT_NONE : PT_STRING(cross_cpu)));
 }
 
 static void start(pt_run *run, void *state)

@@ -102,6 +102,7 @@ def test_odd_events_are_counted_apart(tmp_path: Path) -> None:
     result = stat(rec.write(tmp_path))
     assert sizes(result) == (3, 144, 192, 128, 64)
     assert result.table("slab")[0]["ping_pong"] == 1
+    assert result.table("slab")[0]["bytes_freed_unseen"] == 64
     for counter in ("unmatched_frees", "failed_allocations", "frees_not_seen"):
         assert result.quality[counter] == 1
 
