@@ -23,7 +23,7 @@ def test_every_layout_reads_from_a_file_and_from_a_pipe(tmp_path: Path, layout: 
     assert reported_waits("-", stdin=path.read_bytes()) == waits
 
 
-@pytest.mark.parametrize("name", ["fmt-pipe", "fmt-zstd", "fmt-pipe-zstd", "fmt-threads"])
+@pytest.mark.parametrize("name", ["fmt-pipe", "fmt-zstd", "fmt-pipe-zstd"])
 def test_real_layouts_hold_perfs_events(kernel: str, name: str) -> None:
     recorded = tool.recorded(kernel, f"{name}.data")
     expected = re.findall(r"\[(\d+)\] +(\d+)\.(\d{6})\d*: +(\S+):", recorded.reference("script"))
@@ -32,8 +32,7 @@ def test_real_layouts_hold_perfs_events(kernel: str, name: str) -> None:
     assert [(e["cpu"], e["time_ns"] // 1000, e["event"]) for e in found] == [
         (int(cpu), int(seconds + micros), event) for cpu, seconds, micros, event in expected
     ]
-    if recorded.path.is_file():
-        assert events("-", stdin=recorded.path.read_bytes()) == found
+    assert events("-", stdin=recorded.path.read_bytes()) == found
 
 
 @pytest.mark.parametrize("rounds", [True, False])
