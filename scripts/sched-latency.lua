@@ -18,14 +18,16 @@ local worst = pt.table("worst", {
   sort = "wait",
   keep = options.worst,
 })
+local threshold = 0 -- what a wait must reach to be among the worst
 
-pt.on("sched.wait", function(e, args)
+local function on_wait(e, args)
   local wait = args.duration
-  if args.open or wait < options.min then return end -- the end of an open wait was not seen
-
   latency:add(e.comm, wait)
   spread:add(wait)
-  if worst:wants(wait) then
-    worst:add(args.start, wait, e.comm, e.tid, e.cpu, args.preempted)
+  if wait >= threshold then
+    threshold = worst:add(args.start, wait, e.comm, e.tid, e.cpu, args.preempted)
   end
-end)
+end
+
+-- An open wait is one whose end was not seen. A filter is faster than the same test in Lua.
+pt.on("sched.wait", on_wait, { filter = "open == 0 && duration >= " .. options.min })

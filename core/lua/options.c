@@ -188,13 +188,23 @@ static int undeclared_option(lua_State *lua)
     return 0;
 }
 
+/* A flag that was not given is false, not unknown. */
+static pt_value value_of(const struct script *script, const char *name)
+{
+    const pt_option *option = script->options.items;
+    while (strcmp(option->name, name) != 0)
+        option++;
+    return option->kind == PT_OPTION_FLAG ? PT_BOOL(pt_option_flag(script->run, name))
+                                          : pt_option_value(script->run, name);
+}
+
 static int push_values(lua_State *lua, int status, lua_KContext context)
 {
     (void)status, (void)context;
     lua_settop(lua, 2);
     lua_newtable(lua);
     for (lua_pushnil(lua); lua_next(lua, 2); lua_pop(lua, 1)) {
-        push_value(lua, pt_option_value(run_of(lua), lua_tostring(lua, -1)));
+        push_value(lua, value_of(script_of(lua), lua_tostring(lua, -1)));
         lua_setfield(lua, 3, lua_tostring(lua, -3));
     }
     lua_newtable(lua);

@@ -133,17 +133,7 @@ static int table_add(lua_State *lua)
     pt_value row[MAX_COLUMNS];
     read_cells(lua, self, packed ? 3 : 2, row);
     pt_add_row(self->result, row);
-    return 0;
-}
-
-static int table_wants(lua_State *lua)
-{
-    const struct result *self = method_self(lua);
-    int whole;
-    lua_Integer value = lua_tointegerx(lua, 2, &whole);
-    if (!whole) /* only add() can compare it */
-        luaL_checknumber(lua, 2);
-    lua_pushboolean(lua, !whole || pt_would_keep(self->result, value));
+    lua_pushinteger(lua, pt_least_kept(self->result));
     return 1;
 }
 
@@ -160,7 +150,6 @@ static int flush(lua_State *lua)
 void result_wrap(lua_State *lua, pt_result_kind kind)
 {
     static const luaL_Reg keyed[] = {{"add", keyed_add}, {"flush", flush}, {0}};
-    static const luaL_Reg table[] = {
-        {"add", table_add}, {"wants", table_wants}, {"flush", flush}, {0}};
+    static const luaL_Reg table[] = {{"add", table_add}, {"flush", flush}, {0}};
     wrap_object(lua, kind == PT_RESULT_TABLE ? table : keyed);
 }

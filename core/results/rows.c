@@ -111,6 +111,11 @@ void pt_add_row(pt_result *table, const pt_value *row)
         keep_row(table, candidate);
 }
 
+int64_t pt_least_kept(const pt_result *table)
+{
+    return table->least_kept;
+}
+
 bool pt_would_keep(const pt_result *table, int64_t sort_value)
 {
     return sort_value >= table->least_kept;

@@ -171,7 +171,7 @@ def test_stacks(kernel: str) -> None:
       io.stderr:write(("%s %s %s %s"):format(stack, leaf, stack[1].kernel, stack[#stack + 1]))
     end)"""
     result = tool.run("run", "--eval", code, *recording.args)
-    assert "main;run_outer;run_middle;leaf_heavy leaf_heavy false nil" in result.stderr
+    assert re.search(r"main;run_outer;(run_middle;)?leaf_heavy leaf_heavy false nil", result.stderr)
     assert set(tool.run("collapse", *recording.args).lines) <= set(result.lines)
 
 

@@ -85,6 +85,8 @@ PT_API void pt_group_sum(pt_group *group, size_t index, int64_t amount);
 PT_API void pt_add_row(pt_result *table, const pt_value *row);
 /* Whether a table with `keep` would take a row with this sort value: ask before building one. */
 PT_API bool pt_would_keep(const pt_result *table, int64_t sort_value);
+/* The least sort value that it would take. This only rises, until the table is flushed. */
+PT_API int64_t pt_least_kept(const pt_result *table);
 
 /* Writes what the result holds now, stamped with `time`, and empties it: for interval reports. */
 PT_API void pt_result_flush(pt_result *result, uint64_t time);
