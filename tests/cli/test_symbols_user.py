@@ -58,7 +58,7 @@ def test_a_rebuilt_binary_is_refused(tmp_path: Path, program: elf.Program, in_he
     if in_header:
         rec.build_id(program.path, program.build_id)
     assert collapse(rec, tmp_path).lines == NAMED
-    elf.build(program.path, source=elf.SOURCE.replace("outer", "other"))
+    elf.build(program.path, source=elf.SOURCE.replace("outer(1)", "outer(2)"))
     result = collapse(rec, tmp_path, "--symfs", "/")
     assert result.lines == UNNAMED
     assert "build id" in result.stderr
@@ -134,7 +134,7 @@ def test_missing_libraries_are_listed_by_share(tmp_path: Path, program: elf.Prog
         ("_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()"),
         ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
         ("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar"),
-        pytest.param(f"_ZN{'3abc' * 1500}Ev", "::".join(["abc"] * 1500), id="long C++"),
+        pytest.param(f"_ZN{'9abcdefghi' * 400}Ev", "::".join(["abcdefghi"] * 400), id="long C++"),
         pytest.param(f"_RNvC1a30000{'x' * 30000}", f"a::{'x' * 30000}", id="long Rust"),
         pytest.param(f"_Z1fI{'P' * 16000}iEvv", None, id="deep"),
         ("_Znot_mangled", "_Znot_mangled"),
