@@ -80,6 +80,13 @@ const pt_stack *pt_event_stack(pt_run *run, const pt_event *event)
     return sample->stack;
 }
 
+const pt_stack *pt_event_functions(pt_run *run, const pt_event *event)
+{
+    if (event->type->kind == PT_TYPE_DERIVED)
+        return sample_of(event)->stack;
+    return symbols_functions(run->session->symbols, sample_of(event));
+}
+
 const pt_frame *pt_event_frame(pt_run *run, const pt_event *event)
 {
     if (!(event->type->has & PT_HAS_IP))

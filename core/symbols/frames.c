@@ -133,6 +133,18 @@ const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame)
     return frame;
 }
 
+const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame)
+{
+    if (frame_of(frame)->function)
+        return frame_of(frame)->function;
+    look_up_frame(symbols, frame);
+    uint64_t key[] = {(uintptr_t)frame_of(frame)->image, frame->flags, (uintptr_t)frame->symbol};
+    const pt_frame **first = pt_map_insert(symbols->functions, key, NULL);
+    if (!*first)
+        *first = frame;
+    return frame_of(frame)->function = *first;
+}
+
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task, uint64_t address)
 {
     const struct space *space = task ? task->space : NULL;

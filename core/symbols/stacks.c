@@ -9,7 +9,13 @@
 
 #include <linux/perf_event.h>
 
-enum { RECENT_STACK_BITS = 15 };
+enum {
+    RECENT_STACK_BITS = 15,
+    /* Naming waits for this many stacks, whose addresses help to tell a wrong kernel table. */
+    FEW_STACKS = 2048,
+};
+
+enum detail { BY_ADDRESS, BY_FUNCTION };
 
 /* The user's part of the chain comes in a later record; the word after this is no address. */
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
@@ -54,7 +60,8 @@ static const pt_frame *sampled_frame(struct symbols *symbols, const struct sampl
     return intern_frame(symbols, space_of(sample), realm_of_mode(sample->mode), sample->event.ip);
 }
 
-static const pt_name *intern_stack(struct symbols *symbols, const struct sample *sample)
+static const pt_name *intern_stack(struct symbols *symbols, const struct sample *sample,
+                                   enum detail detail)
 {
     const pt_frame **frames = symbols->chain.items = pt_grow(
         symbols->chain.items, &symbols->chain.capacity, sample->chain.count + 1, sizeof *frames);
@@ -74,14 +81,20 @@ static const pt_name *intern_stack(struct symbols *symbols, const struct sample 
         if (!frames[0])
             return NULL;
     }
+    const pt_map *known = symbols->stacks.by_hash;
+    if (detail == BY_FUNCTION && known && pt_map_count(known) > FEW_STACKS)
+        for (size_t i = 0; i < count; i++)
+            frames[i] = function_of(symbols, frames[i]);
     return pool_intern(&symbols->stacks, frames, count * sizeof *frames, NULL);
 }
 
-static const pt_name *recall_stack(struct symbols *symbols, const struct sample *sample)
+static const pt_name *recall_stack(struct symbols *symbols, const struct sample *sample,
+                                   enum detail detail)
 {
     const struct space *space = space_of(sample);
     uint64_t ip = sample->event.ip, has_ip = sample->event.type->has & PT_HAS_IP;
-    uint64_t context = hash_word(kernel_generation(symbols) << 16 | has_ip << 8 | sample->mode, 0) +
+    uint64_t manner = (has_ip | detail) << 8 | sample->mode;
+    uint64_t context = hash_word(kernel_generation(symbols) << 16 | manner, 0) +
                        (space ? space_generation(space) : 0);
     uint64_t hash = hash_word(context, ip);
     if (sample->chain.count)
@@ -90,20 +103,31 @@ static const pt_name *recall_stack(struct symbols *symbols, const struct sample 
         symbols->recent_stacks = pt_alloc(1 << RECENT_STACK_BITS, sizeof(struct recent_stack));
     struct recent_stack *recent = &symbols->recent_stacks[hash >> (64 - RECENT_STACK_BITS)];
     if (recent->hash != hash || recent->context != context || recent->ip != ip)
-        *recent = (struct recent_stack){hash, context, ip, intern_stack(symbols, sample)};
+        *recent = (struct recent_stack){hash, context, ip, intern_stack(symbols, sample, detail)};
     return recent->stack;
 }
 
-const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample)
+static const pt_stack *take_stack(struct symbols *symbols, const struct sample *sample,
+                                  enum detail detail)
 {
     if (sample->stack)
         return sample->stack;
-    const pt_name *stack = recall_stack(symbols, sample);
+    const pt_name *stack = recall_stack(symbols, sample, detail);
     if (stack)
         ((struct stack_use *)pool_extra(&symbols->stacks, stack))->samples++;
     if (sample->extras && sample->extras->user_stack.length)
         ++*symbols->stacks_not_unwound;
     return (const pt_stack *)stack;
+}
+
+const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample)
+{
+    return take_stack(symbols, sample, BY_ADDRESS);
+}
+
+const pt_stack *symbols_functions(struct symbols *symbols, const struct sample *sample)
+{
+    return take_stack(symbols, sample, BY_FUNCTION);
 }
 
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample)

@@ -15,8 +15,9 @@ enum realm {
 
 struct frame {
     pt_frame public;
-    struct image *image; /* NULL when nothing is known to be mapped there */
-    bool generated;      /* in code that the kernel made at run time, which `image` names */
+    struct image *image;      /* NULL when nothing is known to be mapped there */
+    const pt_frame *function; /* the first frame that was seen to share its name, or NULL */
+    bool generated;           /* in code that the kernel made at run time, which `image` names */
     bool looked_up;
 };
 
@@ -34,7 +35,8 @@ struct symbols {
     struct spaces *generated; /* its kernel space has an image for each run-time symbol */
     uint64_t kernel_symbol_changes;
 
-    pt_map *frames; /* image, address and realm -> struct frame * */
+    pt_map *frames;    /* image, address and realm -> struct frame * */
+    pt_map *functions; /* image, flags and symbol -> const pt_frame * */
     struct arena frame_memory;
     struct recent_frame *recent_frames;
 
@@ -66,5 +68,7 @@ const pt_frame *intern_frame(struct symbols *symbols, const struct space *space,
                              uint64_t address);
 /* Gives the frame its name, if it has one, and returns it. */
 const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame);
+/* The one frame that stands for all those of the same name. */
+const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame);
 
 #endif

@@ -24,6 +24,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
         .kernel_space = spaces_kernel(spaces),
         .generated = spaces_new(),
         .frames = pt_map_new(2, sizeof(struct frame *)),
+        .functions = pt_map_new(3, sizeof(const pt_frame *)),
         .stacks = {.extra = sizeof(struct stack_use)},
         .unnamed_frames =
             quality_counter(quality, "unnamed_frames", "distinct addresses have no symbol"),
@@ -51,6 +52,7 @@ void symbols_free(struct symbols *symbols)
     origin_release(&symbols->origin);
     spaces_free(symbols->generated);
     pt_map_free(symbols->frames);
+    pt_map_free(symbols->functions);
     arena_release(&symbols->frame_memory);
     pool_release(&symbols->stacks);
     free(symbols->recent_frames);

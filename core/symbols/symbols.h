@@ -22,8 +22,9 @@ void symbols_free(struct symbols *symbols);
 /* Takes note of a SIDEBAND_KERNEL_SYMBOL. */
 void symbols_add_kernel_symbol(struct symbols *symbols, const struct sideband *change);
 
-/* These four stand behind the functions of the same purpose in <ptrace/stack.h>. */
+/* These five stand behind the functions of the same purpose in <ptrace/stack.h>. */
 const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample);
+const pt_stack *symbols_functions(struct symbols *symbols, const struct sample *sample);
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample);
 pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack);
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task,

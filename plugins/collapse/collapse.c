@@ -82,7 +82,7 @@ static void on_sample(void *state, const pt_event *event)
     if (profile != self->chosen)
         return;
     uint64_t key[] = {(uintptr_t)label_of(self, event->task),
-                      (uintptr_t)pt_event_stack(self->run, event)};
+                      (uintptr_t)pt_event_functions(self->run, event)};
     int64_t *weight = pt_map_insert(self->weights, key, NULL);
     if (__builtin_add_overflow(*weight, self->count_samples ? 1 : event->period, weight))
         *weight = INT64_MAX;

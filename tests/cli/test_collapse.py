@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import tool
-from support.synth import Recording, Task
+from support.synth import KERNEL_TEXT, Recording, Task
 
 APP = Task(100, "my app")
 FRAME = re.compile(r"\s+\w+ (.*?)(?:\+0x\w+)? \((\S+)\)")
@@ -33,7 +33,7 @@ def frame_name(line: str) -> str:
         ("cpu-fp.data", "cpu-clock"),
         ("cpu-cxx.data", "cpu-clock"),
         ("offcpu-chain.data", "sched:sched_switch"),
-        ("fmt-pipe.data", "sched:sched_waking"),
+        ("fmt-zstd.data", "sched:sched_waking"),
         ("kmem-stacks.data", "kmem:kmalloc"),
     ],
 )
@@ -43,7 +43,10 @@ def test_stacks_equal_perfs(kernel: str, name: str, event: str) -> None:
     for sample in recorded.reference("script").strip().split("\n\n"):
         header, *frames = sample.split("\n")
         if f" {event}:" in header:
-            expected[";".join([header.split()[0], *map(frame_name, reversed(frames))])] += 1
+            # perf has no name for a reaped task, and adds the queue to a kworker's.
+            comm = re.sub(r"(kworker/.*?)-.*", r"\1", header.split()[0])
+            comm = re.findall(r"prev_comm=(\S+)", header)[0] if comm == ":-1" else comm
+            expected[";".join([comm, *map(frame_name, reversed(frames))])] += 1
     assert expected and weights(*recorded.args, "-e", event, "--samples") == expected
 
 
@@ -74,6 +77,17 @@ def test_weights_and_roots(tmp_path: Path, options: list[str], expected: dict[st
     rec.sample(1, 0, APP, ip=0x1000, period=5)
     rec.sample(2, 0, Task(101, APP.comm, process=100), ip=0x2000, period=7)
     assert weights("-i", rec.write(tmp_path), *options) == expected
+
+
+def test_many_addresses_in_few_functions(tmp_path: Path) -> None:
+    rec, table = Recording(), tmp_path / "kallsyms"
+    table.write_text("".join(f"{KERNEL_TEXT + (n << 12):x} t f{n}\n" for n in range(3)))
+    for n in range(2):
+        rec.mmap(1, APP, (n + 1) << 12, 0x1000, f"/absent/lib{n}")
+    for n in range(8192):
+        rec.sample(2 + n, 0, APP, [KERNEL_TEXT + n, 0x1000 + n])
+    expected = {"my_app;[lib0];f0": 4096, "my_app;[lib1];f1": 4096}
+    assert weights("-i", rec.write(tmp_path), "--kallsyms", table) == expected
 
 
 def test_annotations(tmp_path: Path) -> None:

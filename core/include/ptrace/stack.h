@@ -29,6 +29,11 @@ typedef struct pt_frames {
 
 /* The event's stack, or its one sampled address if it has no other. NULL when it has neither. */
 PT_API const pt_stack *pt_event_stack(pt_run *run, const pt_event *event);
+/*
+ * The same, for those who show only function names: a frame may stand for any address in its
+ * function or, if it has no name, in its library. Long profiles then need far less memory.
+ */
+PT_API const pt_stack *pt_event_functions(pt_run *run, const pt_event *event);
 /* The frame of the sampled address, or NULL. */
 PT_API const pt_frame *pt_event_frame(pt_run *run, const pt_event *event);
 /* No frames for NULL. */
