@@ -14,7 +14,7 @@ enum phase {
     PHASE_RUNNING,
 };
 
-enum { STRING_CACHE_BITS = 9 };
+enum { STRING_CACHE_BITS = 9, FIELD_INDEX_BITS = 7 };
 
 /* Lua strings by a key of two words. A newcomer evicts whatever has its slot. */
 struct string_cache {
@@ -22,6 +22,17 @@ struct string_cache {
         uint64_t key[2];
         int reference; /* zero in a free slot */
     } slots[1 << STRING_CACHE_BITS];
+};
+
+/*
+ * The numbers of fields, by the addresses of their names as Lua strings. It is probed inline, as a
+ * pt_map cannot be. Fields that would make it more than half full are left out.
+ */
+struct field_index {
+    struct indexed_field {
+        const void *name; /* NULL in a free slot */
+        size_t number;
+    } slots[1 << FIELD_INDEX_BITS];
 };
 
 /* A Lua function that ptrace calls. */
@@ -33,7 +44,7 @@ struct callback {
 /* A handler's view of one event type. */
 struct binding {
     struct callback callback;
-    pt_map *fields; /* the address of a field's name, as a Lua string -> its number */
+    struct field_index fields;
 };
 
 struct script {
@@ -47,11 +58,10 @@ struct script {
 
     uintptr_t serial;      /* of the current event; it moves on when the handler returns */
     const pt_event *event; /* NULL outside an event handler */
-    const struct binding *binding;
-    pt_map *context_fields; /* the address of a name in `e` -> its number */
+    struct binding *binding;
+    struct field_index context_fields;
 
     PT_ARRAY(pt_option) options;
-    PT_ARRAY(struct binding *) bindings;
     PT_ARRAY(struct callback *) end_callbacks;
 
     FILE *output;        /* stands behind io.stdout */
@@ -185,8 +195,8 @@ void push_context(lua_State *lua, const pt_event *event, size_t number);
 /* ---- event.c ---- */
 
 void event_open(lua_State *lua);
-/* Numbers the fields of `type`, or for NULL those of `e`, by the addresses of their names. */
-pt_map *event_index_fields(lua_State *lua, const pt_type *type);
+/* Indexes the fields of `type`, or for NULL those of `e`. */
+void event_index_fields(lua_State *lua, const pt_type *type, struct field_index *index);
 /* The pt_handler of every subscription; its state is a binding. */
 void event_deliver(void *state, const pt_event *event);
 

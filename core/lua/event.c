@@ -9,7 +9,7 @@ enum { IS_ARGS = 1 };
 
 void event_deliver(void *state, const pt_event *event)
 {
-    const struct binding *binding = state;
+    struct binding *binding = state;
     struct script *script = binding->callback.script;
     lua_State *lua = script->lua;
     script->event = event;
@@ -114,7 +114,7 @@ static _Noreturn void unknown_field(lua_State *lua, const pt_type *type, bool is
     raise_error(lua, "%s%s", pt_buffer_string(out), listed ? "" : "; it has no fields");
 }
 
-/* For names too long for Lua to intern, methods and mistakes. */
+/* For methods, mistakes, and names that are not indexed or too long for Lua to intern. */
 static __attribute__((noinline)) void index_by_text(lua_State *lua, bool is_args)
 {
     const pt_event *event = script_of(lua)->event;
@@ -128,17 +128,25 @@ static __attribute__((noinline)) void index_by_text(lua_State *lua, bool is_args
         unknown_field(lua, event->type, is_args, name);
 }
 
+/* The slot that holds the name, or else the free one where it belongs. */
+static inline struct indexed_field *probe(struct field_index *index, const void *name)
+{
+    size_t at = cache_slot((uintptr_t)name, FIELD_INDEX_BITS);
+    while (PT_UNLIKELY(index->slots[at].name != name) && index->slots[at].name)
+        at = (at + 1) % PT_COUNT(index->slots);
+    return &index->slots[at];
+}
+
 static int handle_index(lua_State *lua)
 {
-    const struct script *script = script_of(lua);
+    struct script *script = script_of(lua);
     bool is_args = check_handle(lua);
-    uint64_t address = (uintptr_t)lua_topointer(lua, 2);
-    const size_t *number =
-        pt_map_find(is_args ? script->binding->fields : script->context_fields, &address);
-    if (PT_UNLIKELY(!number))
+    const struct indexed_field *field =
+        probe(is_args ? &script->binding->fields : &script->context_fields, lua_topointer(lua, 2));
+    if (PT_UNLIKELY(!field->name))
         index_by_text(lua, is_args);
     else
-        push_numbered(lua, script->event, is_args, *number);
+        push_numbered(lua, script->event, is_args, field->number);
     return 1;
 }
 
@@ -200,20 +208,17 @@ static int handle_tostring(lua_State *lua)
     return 1;
 }
 
-pt_map *event_index_fields(lua_State *lua, const pt_type *type)
+void event_index_fields(lua_State *lua, const pt_type *type, struct field_index *index)
 {
-    pt_map *numbers = pt_map_new(1, sizeof(size_t));
     const char *name;
-    for (size_t i = 0; (name = name_at(type, type != NULL, i)); i++) {
+    for (size_t i = 0; i < PT_COUNT(index->slots) / 2 && (name = name_at(type, type != NULL, i));
+         i++) {
         lua_pushstring(lua, name);
-        bool added;
-        size_t *number =
-            pt_map_insert(numbers, PT_WORDS((uintptr_t)lua_topointer(lua, -1)), &added);
-        if (added)
-            *number = i;
+        struct indexed_field *slot = probe(index, lua_topointer(lua, -1));
+        if (!slot->name)
+            *slot = (struct indexed_field){lua_topointer(lua, -1), i};
         luaL_ref(lua, LUA_REGISTRYINDEX); /* so that the address stays this name's */
     }
-    return numbers;
 }
 
 void event_open(lua_State *lua)
@@ -223,7 +228,7 @@ void event_open(lua_State *lua)
                                        {"__pairs", handle_pairs},
                                        {"__tostring", handle_tostring},
                                        {0}};
-    script_of(lua)->context_fields = event_index_fields(lua, NULL);
+    event_index_fields(lua, NULL, &script_of(lua)->context_fields);
     lua_pushlightuserdata(lua, NULL);
     lua_createtable(lua, 0, 16);
     luaL_setfuncs(lua, methods, 0);

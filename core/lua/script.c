@@ -130,12 +130,6 @@ void script_free(const pt_plugin *plugin)
     lua_close(script->lua);
     if (script->output)
         fclose(script->output);
-    for (size_t i = 0; i < script->bindings.count; i++) {
-        pt_map_free(script->bindings.items[i]->fields);
-        free(script->bindings.items[i]);
-    }
-    pt_map_free(script->context_fields);
-    free(script->bindings.items);
     free(script->end_callbacks.items);
     free(script->options.items);
     free(script->unwritten.data);

@@ -33,7 +33,8 @@ static void read_part(lua_State *lua, int index, struct key *key, size_t part)
     key->words[1 + part] = value.bits;
 }
 
-static void read_composite(lua_State *lua, struct spans *spans, struct key *key)
+static __attribute__((noinline)) void read_composite(lua_State *lua, struct spans *spans,
+                                                     struct key *key)
 {
     bool listed = spans->key_arguments == 1 && lua_istable(lua, 2);
     size_t parts = listed ? (size_t)lua_rawlen(lua, 2) : (size_t)spans->key_arguments;
@@ -216,6 +217,7 @@ static int spans_list(lua_State *lua)
 static int spans_release(lua_State *lua)
 {
     struct spans *spans = luaL_checkudata(lua, 1, SPANS_TYPE);
+    spans->key_arguments = 0; /* so that a later finalizer gets an error for any key */
     for (size_t parts = 0; parts <= MAX_PARTS; parts++) {
         pt_map *map = spans->by_parts[parts];
         for (size_t i = 0; map && i < pt_map_count(map); i++)

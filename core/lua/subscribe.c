@@ -30,9 +30,11 @@ static void *bind_type(pt_run *run, void *state, const pt_type *type)
 {
     (void)run;
     const struct callback *callback = state;
-    struct binding *binding = pt_alloc(1, sizeof *binding);
-    *binding = (struct binding){*callback, event_index_fields(callback->script->lua, type)};
-    *PT_PUSH(callback->script->bindings) = binding;
+    lua_State *lua = callback->script->lua;
+    struct binding *binding = push_lasting(lua, sizeof *binding, 0);
+    lua_pop(lua, 1);
+    binding->callback = *callback;
+    event_index_fields(lua, type, &binding->fields);
     return binding;
 }
 

@@ -99,7 +99,8 @@ static void push_chars(lua_State *lua, const pt_event *event, const pt_field *fi
         remember(lua, slot, words[0], words[1], pt_string(event, field));
 }
 
-static void push_array(lua_State *lua, const pt_event *event, const pt_field *field)
+static __attribute__((noinline)) void push_array(lua_State *lua, const pt_event *event,
+                                                 const pt_field *field)
 {
     size_t length = pt_array_length(event, field);
     lua_createtable(lua, (int)length, 0);

@@ -192,3 +192,13 @@ def test_the_manuals_examples_run() -> None:
     assert examples
     for code in examples:
         assert tool.run("run", "--eval", code, *tool.recorded("6.1", "sched-chain.data").args).lines
+
+
+def test_every_field_of_a_wide_event_is_found(tmp_path: Path) -> None:
+    names = ["a_name_that_is_too_long_for_lua_to_intern_it", *(f"f{n}" for n in range(150))]
+    rec = Recording()
+    rec.define("app:wide", "; ".join(f"int {name}" for name in names))
+    rec.event(10, 0, WORKER, "app:wide", (), **{name: n for n, name in enumerate(names)})
+    reads = " ".join(f"print(args.{name})" for name in names)
+    code = f"pt.on('app:wide', function(e, args) {reads} end)"
+    assert printed(rec.write(tmp_path), code) == [str(n) for n in range(len(names))]
