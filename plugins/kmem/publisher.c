@@ -1,4 +1,5 @@
 /* Publishes kmem.object: pairs slab allocations with frees by address, keeping only live ones. */
+#include "live.h"
 #include "object.h"
 
 #define KMALLOC "kmem:kmalloc"
@@ -8,16 +9,6 @@
 
 /* What kmalloc(0) returns. Like NULL it is no object, and freeing it does nothing. */
 enum { ZERO_SIZE_PTR = 16 };
-
-struct allocation {
-    uint64_t time, caller;
-    int64_t bytes_requested, bytes_allocated;
-    pt_task *task; /* held */
-    const pt_stack *stack;
-    const pt_name *cache;
-    int32_t cpu;
-    bool selected;
-};
 
 /* One tracepoint's fields. `ptr` is NULL if the input lacks the tracepoint. */
 struct reader {
@@ -33,14 +24,24 @@ struct allocator {
 struct slab {
     pt_run *run;
     pt_demand objects;
-    pt_map *live; /* address to struct allocation */
     struct allocator kmalloc, caches;
     uint64_t *failed, *unmatched, *frees_not_seen, *doubtful;
+    const pt_name *caches_seen[256];
+    struct live live;
 };
 
-static const pt_name *cache_name(const struct reader *reader, const pt_event *event)
+static const pt_name *cache_name(const struct reader *reader, const pt_event *event,
+                                 uint64_t caller)
 {
-    return reader->name ? pt_intern(pt_string(event, reader->name)) : NULL;
+    if (!reader->name)
+        return NULL;
+    /* A caller mostly uses one cache, and comparing a name is cheaper than interning it. */
+    pt_text text = pt_string(event, reader->name);
+    const pt_name **last = &reader->slab->caches_seen[caller % PT_COUNT(reader->slab->caches_seen)];
+    if (!*last || (*last)->length != text.length ||
+        memcmp((*last)->data, text.data, text.length) != 0)
+        *last = pt_intern(text);
+    return *last;
 }
 
 /* The object as it stands at `end`, with no free seen. */
@@ -87,18 +88,18 @@ static void on_alloc(void *state, const pt_event *event)
         return;
     }
 
-    bool added;
-    struct allocation *allocation = pt_map_insert(self->live, &address, &added);
-    if (!added)
+    struct allocation *allocation = live_at(&self->live, address);
+    if (allocation->task)
         retire_unseen(self, address, allocation, event->time);
+    uint64_t caller = pt_uint(event, reader->call_site);
     *allocation = (struct allocation){
         .time = event->time,
-        .caller = pt_uint(event, reader->call_site),
+        .caller = caller,
         .bytes_requested = pt_int(event, reader->bytes_req),
         .bytes_allocated = pt_int(event, reader->bytes_alloc),
         .task = pt_task_hold(event->task),
         .stack = self->objects.stack ? pt_event_stack(self->run, event) : NULL,
-        .cache = cache_name(reader, event),
+        .cache = cache_name(reader, event, caller),
         .cpu = event->cpu,
         .selected = event->selected,
     };
@@ -112,18 +113,19 @@ static void on_free(void *state, const pt_event *event)
     if (address <= ZERO_SIZE_PTR)
         return;
 
-    struct allocation allocation;
-    if (!pt_map_remove(self->live, &address, &allocation)) {
+    struct allocation *allocation = live_at(&self->live, address);
+    if (!allocation->task) {
         *self->unmatched += event->selected;
         return;
     }
-    struct kmem_object object = object_of(self, address, &allocation, event->time);
+    struct kmem_object object = object_of(self, address, allocation, event->time);
     object.free_seen = true;
     object.free_cpu = event->cpu < 0 ? PT_UNKNOWN : event->cpu;
     if (!object.cache)
-        object.cache = cache_name(reader, event);
-    publish(self, &allocation, &object);
-    pt_task_drop(allocation.task);
+        object.cache = cache_name(reader, event, object.caller);
+    publish(self, allocation, &object);
+    pt_task_drop(allocation->task);
+    allocation->task = NULL;
 }
 
 static void *bind_free(pt_run *run, void *state, const pt_type *type)
@@ -162,7 +164,7 @@ static void start(pt_run *run, void *state)
 {
     struct slab *self = state;
     self->run = run;
-    self->live = pt_map_new(1, sizeof(struct allocation));
+    self->live.map = pt_map_new(1, sizeof(struct allocation));
     self->objects = pt_demand_for(run, "kmem.object");
     if (!self->objects.type)
         return;
@@ -191,10 +193,11 @@ static void warn_of_missing_frees(pt_run *run, const struct allocator *allocator
 static void finish(pt_run *run, void *state)
 {
     struct slab *self = state;
-    for (size_t i = 0; i < pt_map_count(self->live); i++) {
-        const struct allocation *allocation = pt_map_value_at(self->live, i);
+    const pt_map *live = live_gather(&self->live);
+    for (size_t i = 0; i < pt_map_count(live); i++) {
+        const struct allocation *allocation = pt_map_value_at(live, i);
         struct kmem_object object =
-            object_of(self, *pt_map_key_at(self->live, i), allocation, pt_now(run));
+            object_of(self, *pt_map_key_at(live, i), allocation, pt_now(run));
         object.interval.open = true;
         *self->doubtful += object.doubtful && allocation->selected;
         publish(self, allocation, &object);
@@ -202,7 +205,7 @@ static void finish(pt_run *run, void *state)
 
     warn_of_missing_frees(run, &self->kmalloc, KFREE);
     warn_of_missing_frees(run, &self->caches, CACHE_FREE);
-    if (pt_input_of(run)->per_task && pt_map_count(self->live))
+    if (pt_input_of(run)->per_task && pt_map_count(live))
         pt_warn(run, "the recording follows only some tasks, and others may free their objects: "
                      "\"live\" means only \"free not seen\" (record with -a)");
 }
@@ -210,11 +213,12 @@ static void finish(pt_run *run, void *state)
 static void release(void *state)
 {
     struct slab *self = state;
-    for (size_t i = 0; i < pt_map_count(self->live); i++) {
-        const struct allocation *allocation = pt_map_value_at(self->live, i);
+    const pt_map *live = live_gather(&self->live);
+    for (size_t i = 0; i < pt_map_count(live); i++) {
+        const struct allocation *allocation = pt_map_value_at(live, i);
         pt_task_drop(allocation->task);
     }
-    pt_map_free(self->live);
+    pt_map_free(self->live.map);
 }
 
 PT_PLUGIN(.name = "kmem", .summary = "Pairs slab allocations with their frees",

@@ -107,6 +107,18 @@ def test_odd_events_are_counted_apart(tmp_path: Path) -> None:
         assert result.quality[counter] == 1
 
 
+def test_many_live_objects(tmp_path: Path) -> None:
+    rec = Recording()
+    for number in range(1, 3001):
+        alloc(rec, number, number << 6)
+    for number in range(1, 1001):
+        free(rec, 4000 + 2 * number, number << 6)
+        alloc(rec, 4001 + 2 * number, (1000 + number) << 6)
+    result = stat(rec.write(tmp_path))
+    assert sizes(result) == (4000, 4000 * 48, 4000 * 64, 2000 * 64, 2000 * 64)
+    assert result.quality["frees_not_seen"] == 1000
+
+
 def test_node_events_of_older_kernels(tmp_path: Path) -> None:
     rec = Recording("kmem:kfree")
     events = ["kmalloc", "kmalloc_node", "kmem_cache_alloc", "kmem_cache_alloc_node"]
