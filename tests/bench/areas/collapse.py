@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from ..inputs import PROFILE, PROFILE_PERIOD
@@ -11,7 +11,7 @@ from ..measure import Answers, Disagreement, Row, require_same
 PERF_CORES = [os.environ.get("PERF_EXEC_PATH", ""), "/usr/lib/perf-core", "/usr/libexec/perf-core"]
 SCRIPTS = [Path(core, "scripts/python/stackcollapse.py") for core in PERF_CORES]
 STACKCOLLAPSE = next((path for path in SCRIPTS if path.exists()), SCRIPTS[-1])
-REPORT_ROW = re.compile(r"^ +([\d.]+)% +(\S+) +\S+ +\[[.k]\] (\w+)$", re.MULTILINE)
+REPORT_ROW = re.compile(r"^ +([\d.]+)% +(\S+) +\S+ +\[[.k]\] ((?!0x)\S+)$", re.MULTILINE)
 ROUNDING = 0.0051  # of a percentage with two decimals
 
 
@@ -36,14 +36,16 @@ def check_shares(answers: Answers) -> str:
     for stack, weight in folded(answers.ours).items():
         frames = stack.split(";")
         leaves[frames[0], frames[-1]] += weight
-    rows = [row for row in REPORT_ROW.findall(answers.peer.read_text()) if row[2][:2] != "0x"]
-    if not rows:
+    shares = defaultdict(list)  # static functions may share a name
+    for share, comm, function in REPORT_ROW.findall(answers.peer.read_text()):
+        shares[comm, function].append(float(share))
+    if not shares:
         raise Disagreement("perf names no function")
-    for share, comm, function in rows:
-        ours = 100 * leaves[comm, function] / leaves.total()
-        if abs(ours - float(share)) > ROUNDING:
-            raise Disagreement(f"{function} in {comm} has {ours:.2f}%, not {share}%")
-    return f"same shares for {len(rows)} functions"
+    for leaf, peer in shares.items():
+        ours = 100 * leaves[leaf] / leaves.total()
+        if abs(ours - sum(peer)) > ROUNDING * len(peer):
+            raise Disagreement(f"{leaf} has {ours:.2f}%, not {sum(peer):.2f}%")
+    return f"same shares for {len(shares)} functions"
 
 
 ROWS = [
