@@ -32,6 +32,6 @@ show "An analysis of your own is a few lines." \
 show "Who allocates kernel memory?" \
     kmem stat --caller --top 5 -i $recordings/kmem.data --kallsyms $recordings/kallsyms
 
-show "Where does CPU time go? Collapsed stacks, ready for a flame graph." \
-    collapse --samples -i $recordings/cpu-fp.data --kallsyms $recordings/kallsyms \
+show "Where does CPU time go? Collapsed stacks, for a flame graph. (libc is not bundled.)" \
+    collapse --samples --top 4 -i $recordings/cpu-fp.data --kallsyms $recordings/kallsyms \
     --symfs tests/recordings/symfs

@@ -16,6 +16,7 @@ from .inputs import DIRECTORY, Input, Recipe
 FEWEST_RUNS, MOST_RUNS, SECONDS_PER_ROW = 3, 15, 5
 
 Command = Sequence[tool.Argument]
+INPUT = "<input>"  # stands for the input's path; a command without it gets `-i PATH` at its end
 
 
 class Disagreement(Exception):
@@ -38,7 +39,7 @@ class Answers:
 
 @dataclass(frozen=True)
 class Row:
-    """Both commands get `-i FILE`. `check` says what agreed, or raises Disagreement."""
+    """`check` says what agreed, or raises Disagreement."""
 
     name: str
     peer_name: str
@@ -92,11 +93,16 @@ def first_run(command: Command, output: Path) -> Cost:
     return Cost(seconds, int(peak.read_text()) / 1024)
 
 
+def reading(command: Command, data: Input) -> Command:
+    words = command if INPUT in command else [*command, "-i", INPUT]
+    return [data.path if word == INPUT else word for word in words]
+
+
 def compare(row: Row, data: Input) -> Comparison:
     if row.prepare:
         row.prepare()
-    answers = Answers(data, [*row.ours, "-i", data.path], DIRECTORY / "ours", DIRECTORY / "peer")
-    commands = [tool.BINARY, *answers.command], [*row.peer, "-i", data.path]
+    answers = Answers(data, reading(row.ours, data), DIRECTORY / "ours", DIRECTORY / "peer")
+    commands = [tool.BINARY, *answers.command], reading(row.peer, data)
     firsts = list(map(first_run, commands, (answers.ours, answers.peer)))
     affordable = int(SECONDS_PER_ROW / sum(first.seconds for first in firsts))
     runs = int(os.environ.get("RUNS") or min(max(affordable, FEWEST_RUNS), MOST_RUNS))

@@ -3,7 +3,7 @@
 import re
 
 from ..inputs import KMEM
-from ..measure import Answers, Row, require_same
+from ..measure import INPUT, Answers, Row, require_same
 
 # Bytes freed are left out: perf counts a repeated free again.
 PERF_LINES = {
@@ -28,7 +28,7 @@ ROWS = [
         "`perf kmem stat`",
         KMEM,
         ["kmem", "stat"],
-        ["perf", "kmem", "stat"],
+        ["perf", "kmem", "-i", INPUT, "stat"],
         check,
         6,
     )
