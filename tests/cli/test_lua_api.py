@@ -30,7 +30,8 @@ def puts(tmp_path: Path) -> Path:
 
 def test_context_and_payload(puts: Path) -> None:
     code = """pt.on("app:*", function(e, a)
-      print(e.name, e.time, e.cpu, e.pid, e.tid, e.comm, e.irq, e.stack, e.addr, a.key, a.tag, a.big)
+      print(e.name, e.time, e.cpu, e.pid, e.tid, e.comm, e.irq, e.stack, e.addr,
+            a.key, a.tag, a.big)
     end)"""
     assert printed(puts, code) == [
         "app:put 1000000 2 100 101 worker false nil nil 1 a -2",
@@ -77,7 +78,8 @@ def test_arrays_and_helpers(tmp_path: Path) -> None:
 
 
 def test_subscription_settings(puts: Path) -> None:
-    code = """print(pt.has "app:put", pt.has("app:put", "no"), pt.on("no:no", print, { optional = true }))
+    code = """print(pt.has "app:put", pt.has("app:put", "no"),
+      pt.on("no:no", print, { optional = true }))
     pt.on("app:put", function(e) print(e.tid, e.selected) end, { all = true, filter = "key == 2" })
     pt.on("app:put", function(e) print(e.tid) end)"""
     assert printed(puts, code, "--tid", 101) == ["true false false", "101", "5 false", "101"]
