@@ -9,7 +9,7 @@ from ..inputs import PROGRAMS, SCHED
 from ..measure import Answers, Disagreement, Row
 
 PEER = ["perf", "sched", "latency"]
-TOLERANCE = 0.001
+TOLERANCE = 0.001  # the model is simpler about what a gap makes doubtful
 
 
 @functools.cache
@@ -30,7 +30,7 @@ def check(answers: Answers) -> str:
         found = [ours.get(comm, {}).get(column, 0) for column in ("count", "total_ns")]
         if any(abs(a - b) > TOLERANCE * b for a, b in zip(found, expected)):
             raise Disagreement(f"{comm} has count and total {found}; the model has {expected}")
-    return f"{sum(count for count, _ in model.values()):,} waits, as a model has them"
+    return f"{sum(count for count, _ in model.values()):,} waits, within 0.1% of a model"
 
 
 ROWS = [
