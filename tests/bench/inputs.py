@@ -14,7 +14,8 @@ from support import tool
 DIRECTORY = tool.BINARY.parent / "bench"
 PROGRAMS = Path(__file__).parent / "programs"
 SIZES = {"large": 1_000_000, "small": 2_000}  # the fewest events in each
-ATTEMPTS = 5
+ATTEMPTS = 6
+BUFFER_MB = 4  # what `perf sched record` takes; it grows if events are lost
 
 
 @dataclass(frozen=True)
@@ -57,18 +58,19 @@ class Recipe:
         return Input(path, size, int(count.read_text()))
 
     def _record_enough(self, path: Path, wanted: int) -> int:
-        rounds = 1.1 * wanted / self.round_events
+        rounds, buffer_mb = 1.1 * wanted / self.round_events, BUFFER_MB
         for _ in range(ATTEMPTS):
-            events, lossy = self._record(path, int(rounds) + 1)
+            events, lossy = self._record(path, int(rounds) + 1, buffer_mb)
             if events >= wanted and not lossy:
                 return events
             rounds *= 1.1 * wanted / max(events, 1) if events < wanted else 1
+            buffer_mb *= 2 if lossy else 1
         sys.exit(f"perf did not record {wanted:,} events without loss in {ATTEMPTS} attempts.")
 
-    def _record(self, path: Path, rounds: int) -> tuple[int, bool]:
+    def _record(self, path: Path, rounds: int, buffer_mb: int) -> tuple[int, bool]:
         print(f"Recording {path.name}", file=sys.stderr)
         path.unlink(missing_ok=True)
-        command = ["perf", *self.record.split(), "-N", "-m", "64M", "-o", str(path)]
+        command = ["perf", *self.record.split(), "-N", "-m", f"{buffer_mb}M", "-o", str(path)]
         command += ["--", str(workload()), self.mode, str(rounds)]
         process = subprocess.run(command, capture_output=True, text=True)
         samples = re.search(r"\((\d+) samples\)", process.stderr)
@@ -77,7 +79,7 @@ class Recipe:
         return int(samples[1]), " lost " in process.stderr
 
 
-SCHED = Recipe("sched", "sched record", 100)
+SCHED = Recipe("sched", "sched record", 55)
 KMEM = Recipe("kmem", "kmem --slab record", 100)
 PROFILE_PERIOD = 50_000
 PROFILE = Recipe("cpu", f"record -e cpu-clock -c {PROFILE_PERIOD} -g", 20)
