@@ -144,7 +144,7 @@ static const pt_option OPTIONS[] = {
     {"fields", PT_OPTION_TEXT, "the fields to show, or +FIELD and -FIELD to change the usual ones",
      "LIST", .letter = 'F'},
     {"ns", PT_OPTION_FLAG, "show times to the nanosecond"},
-    {"hide-call-graph", PT_OPTION_FLAG, "leave stacks out", .letter = 'G'},
+    {"hide-call-graph", PT_OPTION_FLAG, "leave stacks out"},
     {"max-stack", PT_OPTION_INT, "show only the innermost N frames of a stack", "N"},
     {"show-lost-events", PT_OPTION_FLAG, "show where the kernel dropped events"},
     {"header", PT_OPTION_FLAG, "begin with what the recording says about itself"},
