@@ -140,17 +140,6 @@ static void release(void *state)
     free(script->scratch.data);
 }
 
-static const pt_option OPTIONS[] = {
-    {"fields", PT_OPTION_TEXT, "the fields to show, or +FIELD and -FIELD to change the usual ones",
-     "LIST", .letter = 'F'},
-    {"ns", PT_OPTION_FLAG, "show times to the nanosecond"},
-    {"hide-call-graph", PT_OPTION_FLAG, "leave stacks out"},
-    {"max-stack", PT_OPTION_INT, "show only the innermost N frames of a stack", "N"},
-    {"show-lost-events", PT_OPTION_FLAG, "show where the kernel dropped events"},
-    {"header", PT_OPTION_FLAG, "begin with what the recording says about itself"},
-    {0},
-};
-
 PT_PLUGIN(.name = "script", .summary = "Print each event, as perf script does",
           .help =
               "The text is perf script's, so whatever reads that reads this. With --format json\n"
@@ -161,5 +150,14 @@ PT_PLUGIN(.name = "script", .summary = "Print each event, as perf script does",
           .example = "ptrace script -i perf.data\n"
                      "ptrace script -e sched:sched_switch -F +pid --ns\n"
                      "ptrace script --format json | jq .args",
-          .options = OPTIONS, .state_size = sizeof(struct script), .start = start, .finish = finish,
+          .options = PT_OPTIONS(
+              {"fields", PT_OPTION_TEXT,
+               "the fields to show, or +FIELD and -FIELD to change the usual ones", "LIST",
+               .letter = 'F'},
+              {"ns", PT_OPTION_FLAG, "show times to the nanosecond"},
+              {"hide-call-graph", PT_OPTION_FLAG, "leave stacks out"},
+              {"max-stack", PT_OPTION_INT, "show only the innermost N frames of a stack", "N"},
+              {"show-lost-events", PT_OPTION_FLAG, "show where the kernel dropped events"},
+              {"header", PT_OPTION_FLAG, "begin with what the recording says about itself"}),
+          .state_size = sizeof(struct script), .start = start, .finish = finish,
           .release = release);

@@ -111,8 +111,7 @@ static const char *const USUAL_FORMATS[] = {
     "\"%ld %llu 0x%08lx %p\", REC->prev_state, REC->prev_state, REC->prev_state, REC->prev_state",
     "\"%s %-9s|%.*s %s\", REC->comm, REC->comm, 3, REC->comm, __get_str(path)",
     "\"%u,%u\", ((unsigned int) ((REC->prev_state) >> 20)), ((REC->small) & ((1U << 20) - 1))",
-    "\"%s\", REC->small ? __print_flags(REC->prev_state, \"|\", {1, \"A\"}, {1 << 2, \"B\"}) : "
-    "\"-\"",
+    "\"%s\", REC->small ? __print_flags(REC->prev_state, \"|\", {1, \"A\"}, {4, \"B\"}) : \"-\"",
     "\"%s\", __print_symbolic(REC->prev_state, { 0, \"none\" }, { 0x10001, \"one\" })",
     "\"%s %s\", __print_hex(REC->bytes, 4), __print_hex_str(REC->bytes, 16)",
     "\"%s %u\", __print_array(REC->bytes, 2, 4), __get_dynamic_array_len(path)",

@@ -16,14 +16,12 @@ void put_hex_bytes(pt_buffer *out, pt_text bytes, pt_text between)
 
 void put_integers(pt_buffer *out, pt_text bytes, uint32_t size, bool swapped)
 {
-    pt_put_char(out, '{');
     for (size_t at = 0; at + size <= bytes.length; at += size) {
         if (at)
-            pt_put_char(out, ',');
+            pt_put_char(out, ' ');
         const uint8_t *element = (const uint8_t *)bytes.data + at;
-        put_prefixed_hex(out, (uint64_t)pt_load_int(element, size, false, swapped));
+        pt_put_uint(out, (uint64_t)pt_load_int(element, size, false, swapped));
     }
-    pt_put_char(out, '}');
 }
 
 static bool bit_at(const struct bitmap *bitmap, size_t bit)

@@ -11,7 +11,7 @@ static inline void put_prefixed_hex(pt_buffer *out, uint64_t value)
 }
 
 void put_hex_bytes(pt_buffer *out, pt_text bytes, pt_text between);
-/* "{0x1,0x2}" */
+/* "1 2", as perf has them. */
 void put_integers(pt_buffer *out, pt_text bytes, uint32_t size, bool swapped);
 
 /* An array of the kernel's longs. */

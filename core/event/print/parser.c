@@ -97,7 +97,9 @@ static const struct expression *make_binary(struct parser *parser, enum operatio
 
 const pt_field *parse_field_name(struct parser *parser)
 {
-    pt_text name = lex_word(&parser->lexer);
+    /* ent is the kernel's own name for the common fields. */
+    pt_text name =
+        lex_take(&parser->lexer, "ent.pid") ? pt_text_of("common_pid") : lex_word(&parser->lexer);
     for (size_t i = 0; i < parser->tracepoint->field_count; i++)
         if (text_equals(name, parser->tracepoint->fields[i].name))
             return &parser->tracepoint->fields[i];
