@@ -53,7 +53,7 @@ def run(
         ("COMM ~ ng* && common_pid == 10", "13"),
         (" || ".join(["key == 7"] * 3000), "3"),
     ],
-    ids=lambda value: value[:40],
+    ids=lambda value: str(value)[:40],
 )
 def test_meaning(path: Path, text: str, times: str) -> None:
     assert "".join(run(path, text).lines) == times
@@ -79,7 +79,7 @@ def test_derived_event(path: Path) -> None:
         ("key == 1 &&", "expected the name of a field"),
         ("(" * 9000, "nested too deeply"),
     ],
-    ids=lambda value: value[:40],
+    ids=lambda value: str(value)[:40],
 )
 def test_errors(path: Path, text: str, message: str) -> None:
     assert message in run(path, text, status=(2,)).stderr

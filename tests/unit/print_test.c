@@ -15,6 +15,8 @@ static const char FIELDS[] =
     "\tfield:unsigned long prev_state;\toffset:8;\tsize:8;\tsigned:0;\n"
     "\tfield:char comm[TASK_COMM_LEN];\toffset:16;\tsize:16;\tsigned:0;\n"
     "\tfield:__u8 bytes[sizeof(struct in6_addr)];\toffset:32;\tsize:16;\tsigned:0;\n"
+    "\tfield:__u8 ip[4];\toffset:32;\tsize:4;\tsigned:0;\n"
+    "\tfield:__u8 mac[6];\toffset:32;\tsize:6;\tsigned:0;\n"
     "\tfield:__data_loc char[] path;\toffset:48;\tsize:4;\tsigned:0;\n\nprint fmt: ";
 
 struct payload {
@@ -115,7 +117,7 @@ static const char *const USUAL_FORMATS[] = {
     "\"%s\", __print_symbolic(REC->prev_state, { 0, \"none\" }, { 0x10001, \"one\" })",
     "\"%s %s\", __print_hex(REC->bytes, 4), __print_hex_str(REC->bytes, 16)",
     "\"%s %u\", __print_array(REC->bytes, 2, 4), __get_dynamic_array_len(path)",
-    "\"%pI4 %pI6 %pI6c %pM %pU\", REC->bytes, REC->bytes, REC->bytes, REC->bytes, REC->bytes",
+    "\"%pI4 %pI6 %pI6c %pM %pU\", REC->ip, REC->bytes, REC->bytes, REC->mac, REC->bytes",
 };
 
 static void agrees_with_libtraceevent(void **state)
@@ -151,7 +153,8 @@ static void prints_pairs_when_the_format_is_unusable(void **state)
 {
     (void)state;
     const char *pairs =
-        "small=-6 prev_state=9 comm=worker bytes=[254,128,3,4,0,0,0,0,0,0,0,0,0,0,0,250] path=/etc";
+        "small=-6 prev_state=9 comm=worker bytes=[254,128,3,4,0,0,0,0,0,0,0,0,0,0,0,250] "
+        "ip=[254,128,3,4] mac=[254,128,3,4,0,0] path=/etc";
     static const char *const formats[] = {"",
                                           "\"%d\"",
                                           "\"%n\", 1",
