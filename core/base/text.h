@@ -11,6 +11,9 @@ void put_vformat(pt_buffer *out, const char *format, va_list arguments) PT_PRINT
 /* The length of the UTF-8 character that starts the text, which is not empty; 0 if invalid. */
 size_t utf8_decode(pt_text text, uint32_t *code_point);
 
+/* The bytes of a variable, for writing binary formats. */
+#define BYTES_OF(variable) ((pt_text){(const char *)&(variable), sizeof(variable)})
+
 static inline bool starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

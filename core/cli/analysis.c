@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "cli/help.h"
+#include "cli/live_options.h"
 #include "cli/shared_options.h"
 #include "host/host.h"
 
@@ -25,12 +26,17 @@ static struct loaded_handler *last_handler(const struct analysis *analysis)
                                     : NULL;
 }
 
+static bool is_reserved(const char *spelling)
+{
+    return find_option(SHARED_OPTIONS, spelling) || find_option(TARGET_OPTIONS, spelling);
+}
+
 static bool add_handler(struct analysis *analysis, struct loaded_handler handler,
                         struct error *error)
 {
     *PT_PUSH(analysis->handlers) = handler;
     for (const pt_option *option = handler.options.options; option->name; option++)
-        if (!option->positional && find_option(SHARED_OPTIONS, intern_format("--%s", option->name)))
+        if (!option->positional && is_reserved(intern_format("--%s", option->name)))
             return fail(error,
                         "%s declares --%s, which every analysis has already; choose another name",
                         handler.plugin->name, option->name);
@@ -60,6 +66,21 @@ static bool check_perf_spelling(const struct loaded_handler *handler,
                       spelling, spelling, hint);
 }
 
+static bool take_shared_option(struct analysis *analysis, struct arguments *arguments,
+                               const pt_option *option, struct error *error)
+{
+    const struct loaded_handler *handler = last_handler(analysis);
+    bool attaches = peek_option(arguments)[1] != '-' || (handler && handler->plugin->live);
+    if (!take_option(arguments, &analysis->shared, option, error))
+        return false;
+    const char **lists[] = {&analysis->attach.pids, &analysis->attach.tids, &analysis->attach.cpus,
+                            &analysis->attach.cgroups};
+    const char *letters = "ptCG", *letter = option->letter ? strchr(letters, option->letter) : NULL;
+    if (attaches && letter)
+        *lists[letter - letters] = option_text(&analysis->shared, option->name);
+    return true;
+}
+
 static bool take_any_option(struct analysis *analysis, struct arguments *arguments,
                             struct error *error)
 {
@@ -69,11 +90,15 @@ static bool take_any_option(struct analysis *analysis, struct arguments *argumen
         return false;
     const pt_option *option = find_option(SHARED_OPTIONS, spelling);
     if (option)
-        return take_option(arguments, &analysis->shared, option, error);
+        return take_shared_option(analysis, arguments, option, error);
+    if ((option = find_option(TARGET_OPTIONS, spelling)))
+        return take_option(arguments, &analysis->target, option, error);
     if (analysis->takes_handlers && find_option(ABOUT_RUN.options, spelling))
         return take_eval(analysis, arguments, error);
     if (handler && (option = find_option(handler->options.options, spelling)))
         return take_option(arguments, &handler->options, option, error);
+    if ((option = find_option(SAMPLING_OPTIONS, spelling)))
+        return take_option(arguments, &analysis->sampling, option, error);
     if ((option = find_shared_alias(spelling)))
         return take_option(arguments, &analysis->shared, option, error);
     if (is_needless_flag(spelling)) {
@@ -101,11 +126,13 @@ static bool take_word(struct analysis *analysis, const char *word, struct error 
 static bool parse(struct analysis *analysis, char **words, struct error *error)
 {
     struct arguments arguments = {words};
-    while (arguments.letters || *arguments.next)
+    while (arguments.letters || (*arguments.next && strcmp(*arguments.next, "--") != 0))
         if (!(at_option(&arguments) ? take_any_option(analysis, &arguments, error)
                                     : take_word(analysis, *arguments.next++, error)))
             return false;
-    return true;
+    analysis->command = *arguments.next ? arguments.next + 1 : NULL;
+    return !analysis->command || *analysis->command ||
+           fail_usage(error, "-- needs a command after it");
 }
 
 static void show_help(const struct analysis *analysis)
@@ -119,6 +146,10 @@ static void show_help(const struct analysis *analysis)
                         analysis->handlers.items[i].plugin);
     }
     put_options(&text, "Options of every analysis", SHARED_OPTIONS);
+    put_options(&text,
+                "Without -i, these trace the running kernel, as do -p, -t, -C, -G and `-- COMMAND`",
+                TARGET_OPTIONS);
+    put_options(&text, "When it is traced", SAMPLING_OPTIONS);
     print_help(&text);
 }
 
@@ -136,7 +167,8 @@ static bool check_handlers(const struct analysis *analysis, struct error *error)
 void analysis_main(const pt_plugin *plugin, char **words, struct error *error)
 {
     struct analysis analysis = {option_set_new(SHARED_OPTIONS, SHARED_LISTS),
-                                .takes_handlers = !plugin};
+                                option_set_new(TARGET_OPTIONS, NULL),
+                                option_set_new(SAMPLING_OPTIONS, NULL), .takes_handlers = !plugin};
     if (plugin)
         load_bundled_plugin(PT_PUSH(analysis.handlers), plugin);
     if (parse(&analysis, words, error)) {
@@ -149,4 +181,6 @@ void analysis_main(const pt_plugin *plugin, char **words, struct error *error)
         unload_handler(&analysis.handlers.items[i]);
     free(analysis.handlers.items);
     option_set_release(&analysis.shared);
+    option_set_release(&analysis.target);
+    option_set_release(&analysis.sampling);
 }

@@ -3,9 +3,13 @@
 #define CLI_ANALYSIS_H
 
 #include "cli/handlers.h"
+#include "live/target.h"
 
 struct analysis {
-    struct option_set shared;
+    struct option_set shared, target, sampling;
+    char **command; /* after "--", or NULL */
+    /* -p, -t, -C and -G name a live target, where --pid and the like only select. */
+    struct target_options attach;
     PT_ARRAY(struct loaded_handler) handlers;
     bool takes_handlers; /* `run`, where a bare word names another */
 };

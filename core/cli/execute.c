@@ -2,8 +2,10 @@
 #include "base/text.h"
 #include "cli/analysis.h"
 #include "cli/formats.h"
+#include "cli/live_options.h"
 #include "cli/signals.h"
 #include "host/host.h"
+#include "live/source.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -89,6 +91,56 @@ static void run_on_file(const struct job *job, const struct analysis *analysis, 
     input_close(&input);
 }
 
+static bool is_live(const struct analysis *analysis)
+{
+    const struct target_options *attach = &analysis->attach;
+    if (analysis->command || option_flag(&analysis->target, "all-cpus") ||
+        option_int(&analysis->target, "duration", 0))
+        return true;
+    return !option_text(&analysis->shared, "input") &&
+           (attach->pids || attach->tids || attach->cpus || attach->cgroups ||
+            analysis->handlers.items[0].plugin->live);
+}
+
+static void run_live(struct job *job, const struct analysis *analysis, struct error *error)
+{
+    struct sampling_options sampling;
+    if (!read_sampling_options(&analysis->sampling, &sampling, error))
+        return;
+    sampling.cgroups |= job->selection.cgroups != NULL;
+    struct target_options options = analysis->attach;
+    options.all = option_flag(&analysis->target, "all-cpus");
+    options.duration = (uint64_t)option_int(&analysis->target, "duration", 0);
+    options.command = analysis->command;
+    /* A command's output would spoil a table that a program is to read. */
+    options.keep_stdout =
+        !option_text(&analysis->shared, "output") && strcmp(job->report.format->name, "text") != 0;
+    struct target target;
+    if (target_open(&target, &options, error)) {
+        job->selection.pids = options.pids ? NULL : job->selection.pids;
+        job->selection.tids = options.tids ? NULL : job->selection.tids;
+        job->selection.followed_only = target.threads.count > 0;
+        job->selection.hidden_pid = getpid();
+        struct source *source = live_source_new(&target, &sampling);
+        stop_targets_on_signal();
+        run_on_source(job, source, option_text(&analysis->shared, "output"), error);
+        source->ops->close(source);
+    }
+    target_close(&target);
+}
+
+static void run_anywhere(struct job *job, const struct analysis *analysis, struct error *error)
+{
+    if (!is_live(analysis))
+        run_on_file(job, analysis, error);
+    else if (option_text(&analysis->shared, "input"))
+        error_set(error, STATUS_USAGE,
+                  "-i reads a recording, so -a, --duration and a command do not apply; --time "
+                  "selects part of it");
+    else
+        run_live(job, analysis, error);
+}
+
 void execute_analysis(const struct analysis *analysis, struct error *error)
 {
     struct handler *handlers = pt_alloc(analysis->handlers.count, sizeof *handlers);
@@ -103,7 +155,7 @@ void execute_analysis(const struct analysis *analysis, struct error *error)
 
     struct job job = {handlers, analysis->handlers.count, events.items, events.count};
     if (describe_job(&analysis->shared, &job, error))
-        run_on_file(&job, analysis, error);
+        run_anywhere(&job, analysis, error);
     free(events.items);
     free(handlers);
 }

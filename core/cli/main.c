@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "cli/analysis.h"
+#include "cli/command.h"
 #include "cli/help.h"
 #include "cli/shared_options.h"
 #include "cli/signals.h"
@@ -10,6 +11,18 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static const struct command *const COMMANDS[] = {
+    NULL,
+};
+
+static const struct command *find_command(const char *name)
+{
+    for (const struct command *const *command = COMMANDS; *command; command++)
+        if (strcmp((*command)->about->name, name) == 0)
+            return *command;
+    return NULL;
+}
 
 static bool in_family(const pt_plugin *plugin, const char *family)
 {
@@ -35,6 +48,8 @@ static void show_overview(void)
         "\nExample:\n  ptrace sched latency -i perf.data\n\nCommands:\n");
     put_entry(&text, "run HANDLER...", ABOUT_RUN.summary);
     put_commands(&text, NULL);
+    for (const struct command *const *command = COMMANDS; *command; command++)
+        put_entry(&text, (*command)->about->name, (*command)->about->summary);
     pt_put_string(&text, "\nBundled scripts, for `ptrace run`:\n");
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (starts_with(file->path, "scripts/"))
@@ -105,7 +120,8 @@ static void run_family(const char *family, char **words, struct error *error)
     explain_family(family, words, error);
 }
 
-static void run_command(char **words, struct error *error)
+/* The exit status, where a command has one of its own; else zero. */
+static int run_command(char **words, struct error *error)
 {
     char **word = find_bare_word(words);
     const char *name = word ? remove_word(word) : NULL;
@@ -116,24 +132,27 @@ static void run_command(char **words, struct error *error)
         while (*word)
             word++;
         *word = help; /* into the room that "help" left */
-        run_command(words, error);
+        return run_command(words, error);
     } else if (!name || strcmp(name, "help") == 0) {
         show_overview();
         if (!name && !has_word(words, "-h|--help"))
             error_set(error, STATUS_USAGE, "no command was given");
     } else if (strcmp(name, "run") == 0 || find_bundled_plugin(name)) {
         analysis_main(find_bundled_plugin(name), words, error);
+    } else if (find_command(name)) {
+        return find_command(name)->main(words, error);
     } else {
         run_family(name, words, error);
     }
+    return 0;
 }
 
 int main(int argc, char **argv)
 {
     struct error error = {0};
     set_up_signals();
-    run_command(argc ? argv + 1 : argv, &error);
+    int status = run_command(argc ? argv + 1 : argv, &error);
     if (error.status != STATUS_OK)
         print_message("ptrace: ", error.message);
-    return (int)error.status;
+    return status ? status : (int)error.status;
 }

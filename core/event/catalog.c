@@ -58,12 +58,28 @@ struct event_type *catalog_add(struct catalog *catalog, const char *name, pt_typ
     return type;
 }
 
+void catalog_add_alias(struct catalog *catalog, const struct event_type *type, const char *pattern)
+{
+    if (!catalog->aliases)
+        catalog->aliases = pt_map_new(2, 0);
+    pt_map_insert(catalog->aliases, PT_WORDS((uintptr_t)type, (uintptr_t)pt_name_of(pattern)),
+                  NULL);
+}
+
+bool catalog_has_alias(const struct catalog *catalog, const struct event_type *type,
+                       const char *pattern)
+{
+    return catalog->aliases &&
+           pt_map_find(catalog->aliases, PT_WORDS((uintptr_t)type, (uintptr_t)pt_name_of(pattern)));
+}
+
 void catalog_release(struct catalog *catalog)
 {
     for (size_t i = 0; i < catalog->types.count; i++)
         free(catalog->types.items[i]);
     free(catalog->types.items);
     pt_map_free(catalog->by_name);
+    pt_map_free(catalog->aliases);
 }
 
 const pt_field *find_int_field(const pt_type *type, const char *name)
@@ -86,8 +102,16 @@ bool event_type_set_format(struct event_type *type, struct tracepoint *tracepoin
     return true;
 }
 
+bool is_probe_name(const char *name)
+{
+    return starts_with(name, "uprobe:") || starts_with(name, "uretprobe:") ||
+           starts_with(name, "kprobe:") || starts_with(name, "kretprobe:");
+}
+
 bool event_type_matches(const pt_type *type, const char *glob)
 {
+    if (is_probe_name(glob))
+        glob = pt_intern((pt_text){glob, strcspn(glob, " (")})->data; /* without its arguments */
     return strcmp(glob, type->name) == 0 || fnmatch(glob, type->name, 0) == 0 ||
            fnmatch(glob, type->base_name, 0) == 0;
 }

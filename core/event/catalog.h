@@ -11,6 +11,7 @@ struct capture {
     bool wanted;
     bool stack;
     bool system_wide;
+    bool cgroup, user_abi;
     const char *filter; /* passes what any subscriber's does; NULL passes all */
 };
 
@@ -28,12 +29,17 @@ struct event_type {
 struct catalog {
     PT_ARRAY(struct event_type *) types;
     pt_map *by_name;
+    pt_map *aliases; /* (type, pattern) */
 };
 
 /* The type of that name, added if it is new. NULL, with an error, past MAX_EVENT_TYPES. */
 struct event_type *catalog_add(struct catalog *catalog, const char *name, pt_type_kind kind,
                                struct error *error);
 struct event_type *catalog_find(const struct catalog *catalog, const char *name);
+/* Notes that a pattern such as "{cycles,instructions}" stands for the type, whatever its name. */
+void catalog_add_alias(struct catalog *catalog, const struct event_type *type, const char *pattern);
+bool catalog_has_alias(const struct catalog *catalog, const struct event_type *type,
+                       const char *pattern);
 void catalog_release(struct catalog *catalog);
 
 /* Gives the type the tracepoint's fields. */
@@ -41,6 +47,8 @@ bool event_type_set_format(struct event_type *type, struct tracepoint *tracepoin
                            struct error *error);
 /* NULL unless the type has this field, and it is an integer. */
 const pt_field *find_int_field(const pt_type *type, const char *name);
+/* Whether it is like "uprobe:libc:malloc", rather than a tracepoint's own name. */
+bool is_probe_name(const char *name);
 /* Whether a glob matches its name or its base name. */
 bool event_type_matches(const pt_type *type, const char *glob);
 

@@ -10,7 +10,8 @@ enum sideband_kind {
     SIDEBAND_EXIT,
     SIDEBAND_MAP,
     SIDEBAND_KERNEL_SYMBOL, /* code that the kernel made at run time, such as a BPF program */
-    SIDEBAND_CGROUP,
+    SIDEBAND_CGROUP,        /* names a cgroup; or, with a tid, says which one that task is in */
+    SIDEBAND_FOLLOW,        /* the task is the target of a live run */
 };
 
 struct sideband {
@@ -39,6 +40,9 @@ struct sideband {
         struct {
             uint64_t id;
         } cgroup;
+        struct {
+            bool from_exec, children;
+        } follow;
     };
 };
 

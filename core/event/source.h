@@ -40,6 +40,8 @@ struct source {
 struct source_ops {
     /* Optional: adds the types that match a pattern, for a source that has too many to list. */
     bool (*load_types)(struct source *source, const char *pattern, struct error *error);
+    /* With that: why it found none for a pattern, or NULL. */
+    const char *(*why_missing)(struct source *source, const char *pattern);
     /* Counts each type's samples. Damage is no failure: it is noted in `source->damage`. */
     bool (*stream)(struct source *source, struct sink *sink, struct quality *quality,
                    struct error *error);

@@ -29,6 +29,9 @@ struct job {
 bool run_job(const struct job *job, struct source *source, struct output *output,
              struct error *error);
 
+/* Only starts the handlers, which leaves what they want in the source's catalog. */
+bool plan_job(const struct job *job, struct source *source, struct error *error);
+
 /* Loads a shared object's plugin, for good. NULL on error. */
 const pt_plugin *load_plugin(const char *path, struct error *error);
 

@@ -64,23 +64,34 @@ static void put_record_line(pt_buffer *out, const struct session *session)
     pt_put_string(out, " -- sleep 10");
 }
 
+static void explain_missing(pt_buffer *out, const struct session *session)
+{
+    struct source *source = session->source;
+    const char *why = source->ops->why_missing
+                          ? source->ops->why_missing(source, session->missing.items[0])
+                          : NULL;
+    if (why) {
+        pt_put_string(out, why);
+        return;
+    }
+    pt_put_format(out, "%s has no event ", source->input.name);
+    for (size_t i = 0; i < session->missing.count; i++)
+        pt_put_format(out, "%s%s", i ? ", nor " : "", session->missing.items[i]);
+    if (source->formats_missing)
+        pt_put_format(out, ": %s", source->formats_missing);
+    if (source->input.live)
+        return;
+    pt_put_string(out, ".\n");
+    put_recorded_events(out, &source->catalog);
+    put_record_line(out, session);
+}
+
 bool check_requests(struct session *session)
 {
     if (!session->missing.count)
         return true;
-    const struct source *source = session->source;
     pt_buffer text = {0};
-    pt_put_format(&text, "%s has no event ", source->input.name);
-    for (size_t i = 0; i < session->missing.count; i++)
-        pt_put_format(&text, "%s%s", i ? ", nor " : "", session->missing.items[i]);
-    pt_put_format(&text, "%s%s.\n", source->formats_missing ? ": " : "",
-                  source->formats_missing ? source->formats_missing : "");
-    if (source->input.live) {
-        pt_put_string(&text, "`ptrace list` shows the events that it has.");
-    } else {
-        put_recorded_events(&text, &source->catalog);
-        put_record_line(&text, session);
-    }
+    explain_missing(&text, session);
     session->error->status = STATUS_OK; /* whatever else went wrong follows from this */
     error_set(session->error, STATUS_FAILED, "%s", pt_buffer_string(&text));
     free(text.data);

@@ -38,7 +38,9 @@ bool selection_init(struct selection *selection, const struct selection_options 
 {
     *selection = (struct selection){
         .active = options->pids || options->tids || options->cpus || options->comms ||
-                  options->cgroups || options->time,
+                  options->cgroups || options->time || options->hidden_pid,
+        .followed_only = options->followed_only,
+        .hidden_pid = options->hidden_pid,
         .comms = options->comms,
         .cgroups = options->cgroups,
         .end = UINT64_MAX,
@@ -98,6 +100,7 @@ bool selection_has_task(struct selection *selection, const pt_task *task)
     return number_is_listed(&selection->pids, task->pid >= 0 ? task->pid : task->tid) &&
            number_is_listed(&selection->tids, task->tid) &&
            (!selection->followed_only || task_of(task)->followed) &&
+           (!selection->hidden_pid || task->pid != selection->hidden_pid) &&
            name_is_listed(selection, selection->comms, task->comm, comm_matches) &&
            name_is_listed(selection, selection->cgroups, task->cgroup, cgroup_matches);
 }

@@ -11,13 +11,16 @@
 /* As the user typed them; NULL when not given. All but `time` are lists. */
 struct selection_options {
     const char *pids, *tids, *cpus, *comms, *cgroups, *time;
+    bool followed_only; /* a live run's target, where it may capture more */
+    int32_t hidden_pid; /* ptrace's own, in a live run */
 };
 
 struct selection {
     bool active;
     struct ranges pids, tids, cpus;
     const char *comms, *cgroups;
-    bool followed_only; /* a live run that captures more than its target */
+    bool followed_only;
+    int32_t hidden_pid;
     uint64_t start, end;
     pt_map *verdicts; /* on names, so that each is matched once */
 };

@@ -42,13 +42,14 @@ static void start_run(pt_run *run)
     run->plugin->start(run, run->state);
 }
 
-static bool check_output_owner(struct session *session)
+static bool check_output(struct session *session)
 {
-    return !session->output_owner || !session->has_results ||
-           fail_usage(
-               session->error,
-               "%s needs the output to itself; run it apart from handlers that print a report",
-               session->output_owner->plugin->name);
+    if (session->output_owner && session->has_results)
+        return fail_usage(
+            session->error,
+            "%s needs the output to itself; run it apart from handlers that print a report",
+            session->output_owner->plugin->name);
+    return report_check(session->report, session->error);
 }
 
 /* Subscribers start before their publishers, so that those know what is wanted of them. */
@@ -66,8 +67,7 @@ static bool start_handlers(struct session *session)
     const struct catalog *catalog = &session->source->catalog;
     for (size_t i = 0; i < catalog->types.count; i++)
         adopt_type(&session->sink, catalog->types.items[i]);
-    return check_requests(session) && !session_failed(session) && check_output_owner(session) &&
-           report_check(session->report, session->error);
+    return check_requests(session) && !session_failed(session);
 }
 
 static bool stream(struct session *session)
@@ -77,7 +77,9 @@ static bool stream(struct session *session)
     progress_start(&session->progress);
     struct error error = {0};
     if (!source->ops->stream(source, &session->sink, &session->quality, &error))
-        error_set(session->error, error.status, "%s: %s", source->input.name, error.message);
+        error_set(session->error, error.status, "%s%s%s",
+                  source->input.live ? "" : source->input.name, source->input.live ? "" : ": ",
+                  error.message);
     else
         timeline_finish(session);
     show_status("");
@@ -155,18 +157,35 @@ static void tear_down(struct session *session)
     free(session);
 }
 
-bool run_job(const struct job *job, struct source *source, struct output *output,
-             struct error *error)
+static struct session *new_session(const struct job *job, struct source *source,
+                                   struct output *output, struct error *error)
 {
     struct session *session = pt_alloc(1, sizeof *session);
     session->job = job;
     session->source = source;
     session->output = output;
     session->error = error;
-    bool done =
-        set_up(session) && start_handlers(session) && stream(session) && finish_handlers(session);
+    return session;
+}
+
+bool run_job(const struct job *job, struct source *source, struct output *output,
+             struct error *error)
+{
+    struct session *session = new_session(job, source, output, error);
+    bool done = set_up(session) && start_handlers(session) && check_output(session) &&
+                stream(session) && finish_handlers(session);
     if (done)
         write_results(session);
     tear_down(session);
+    return done;
+}
+
+bool plan_job(const struct job *job, struct source *source, struct error *error)
+{
+    struct output nowhere = {.fd = -1};
+    struct session *session = new_session(job, source, &nowhere, error);
+    bool done = set_up(session) && start_handlers(session);
+    tear_down(session);
+    free(nowhere.buffer.data);
     return done;
 }

@@ -38,34 +38,48 @@ void release_routes(struct session *session)
 }
 
 /* A glob reaches derived events only if it has their dot, so that "sched*" does not count twice. */
-static bool glob_reaches(const struct event_type *type, const char *glob)
+static bool glob_reaches(const struct session *session, const struct event_type *type,
+                         const char *glob)
 {
     if (type->public.kind == PT_TYPE_DERIVED && !strchr(glob, '.'))
         return false;
-    return event_type_matches(&type->public, glob);
+    return event_type_matches(&type->public, glob) ||
+           catalog_has_alias(&session->source->catalog, type, glob);
 }
 
 static bool is_chosen(const struct session *session, const struct event_type *type)
 {
     const struct job *job = session->job;
     for (size_t i = 0; i < job->event_count; i++)
-        if (glob_reaches(type, job->events[i]))
+        if (glob_reaches(session, type, job->events[i]))
             return true;
+    if (session->source->input.live)
+        return catalog_has_alias(&session->source->catalog, type, "*");
     return !job->event_count && type->public.kind != PT_TYPE_DERIVED && !type->auxiliary;
 }
 
 static bool matches(struct session *session, struct event_type *type, const char *glob)
 {
-    if (!(strcmp(glob, "*") == 0 ? is_chosen(session, type) : glob_reaches(type, glob)))
+    if (!(strcmp(glob, "*") == 0 ? is_chosen(session, type) : glob_reaches(session, type, glob)))
         return false;
     const pt_derived *derived = route_of(type)->derived;
     return !derived || derived_is_available(session, derived);
 }
 
+static bool load_types(struct session *session, const char *glob)
+{
+    struct source *source = session->source;
+    bool is_known = strcmp(glob, "*") == 0
+                        ? session->job->event_count > 0
+                        : catalog_find(&source->catalog, glob) && !is_probe_name(glob);
+    return !source->ops->load_types || is_known || session->phase != STARTING ||
+           source->ops->load_types(source, glob, session->error);
+}
+
 static struct event_type *first_match(struct session *session, const char *glob)
 {
     struct source *source = session->source;
-    if (source->ops->load_types && !source->ops->load_types(source, glob, session->error))
+    if (!load_types(session, glob))
         return NULL;
     for (size_t i = 0; i < source->catalog.types.count; i++)
         if (matches(session, source->catalog.types.items[i], glob))
@@ -98,6 +112,8 @@ static void widen_capture(struct capture *capture, const pt_subscription *spec)
     capture->wanted = true;
     capture->stack |= spec->stack;
     capture->system_wide |= spec->system_wide;
+    capture->cgroup |= spec->cgroup;
+    capture->user_abi |= spec->user_abi;
 }
 
 static void want_publisher(pt_run *run, const struct event_type *type)

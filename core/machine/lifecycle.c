@@ -34,8 +34,10 @@ static void apply_comm(struct machine *machine, const struct sideband *change)
     struct task *task = task_in_process(machine, change->pid, change->tid);
     task->public.comm = task->public.title = pt_intern(change->name);
     memset(task->comm_field, 0, sizeof task->comm_field);
-    if (change->comm.exec)
+    if (change->comm.exec) {
         replace_space(task, space_new(machine->spaces, change->pid));
+        task->followed |= task->followed_from_exec;
+    }
 }
 
 static void apply_fork(struct machine *machine, const struct sideband *change)
@@ -78,21 +80,32 @@ static void apply_map(struct machine *machine, const struct sideband *change)
         space_map(space, change);
 }
 
+static void apply_cgroup(struct machine *machine, const struct sideband *change)
+{
+    const pt_name *path = pt_intern(change->name);
+    if (change->tid > 0)
+        machine_task(machine, change->tid, -1)->public.cgroup = path;
+    else
+        *(const pt_name **)pt_map_insert(machine->cgroup_paths, &change->cgroup.id, NULL) = path;
+}
+
+static void apply_follow(struct machine *machine, const struct sideband *change)
+{
+    struct task *task = machine_task(machine, change->tid, -1);
+    task->followed = !change->follow.from_exec;
+    task->followed_from_exec = change->follow.from_exec;
+    task->children_followed = change->follow.children;
+}
+
 void machine_apply(struct machine *machine, const struct sideband *change)
 {
-    if (change->kind == SIDEBAND_MAP)
-        apply_map(machine, change);
-    else if (change->kind == SIDEBAND_CGROUP)
-        *(const pt_name **)pt_map_insert(machine->cgroup_paths, &change->cgroup.id, NULL) =
-            pt_intern(change->name);
-    else if (change->tid <= 0)
-        return;
-    else if (change->kind == SIDEBAND_COMM)
-        apply_comm(machine, change);
-    else if (change->kind == SIDEBAND_FORK)
-        apply_fork(machine, change);
-    else if (change->kind == SIDEBAND_EXIT)
-        apply_exit(machine, change);
+    static void (*const appliers[])(struct machine *, const struct sideband *) = {
+        [SIDEBAND_COMM] = apply_comm,     [SIDEBAND_FORK] = apply_fork,
+        [SIDEBAND_EXIT] = apply_exit,     [SIDEBAND_MAP] = apply_map,
+        [SIDEBAND_CGROUP] = apply_cgroup, [SIDEBAND_FOLLOW] = apply_follow,
+    };
+    if (change->tid > 0 || change->kind == SIDEBAND_MAP || change->kind == SIDEBAND_CGROUP)
+        appliers[change->kind](machine, change);
 }
 
 void machine_note_cgroup(struct machine *machine, struct task *task, const pt_event *event)

@@ -120,7 +120,7 @@ struct task *machine_start_task(struct machine *machine, int32_t tid, const stru
     task->public.cgroup = parent->public.cgroup;
     task->public.parent = parent->public.serial;
     task->public.born = time;
-    task->followed = parent->followed;
+    task->followed = task->children_followed = parent->followed && parent->children_followed;
     return task;
 }
 

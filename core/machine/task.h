@@ -16,6 +16,7 @@ struct task {
     uint32_t references;
     bool followed;          /* the target of a live run, or a descendant of it */
     bool awaits_fork_event; /* a record started it, so the tracepoint of its fork must not */
+    bool followed_from_exec, children_followed;
     bool exited, ended;
 };
 

@@ -1,4 +1,5 @@
 /* The records that describe the recording. In a pipe they stand in for the header. */
+#include "base/text.h"
 #include "perfdata/recording.h"
 
 enum { EVENT_UPDATE_NAME = 2, MAX_TRACING_DATA = 256 << 20 };
@@ -21,12 +22,15 @@ static void read_event_update(struct recording *recording, struct cursor body)
         name_event_by_id(recording, id, cursor_text(&body, body.left));
 }
 
-/* Says which thread each event was opened on: -1 for all. Side-band events do not count. */
+/* Says which CPU and thread (-1 for all) each event was opened on. Side-band events do not count.
+ */
 static void read_id_index(struct recording *recording, struct cursor body)
 {
+    pt_map *cpus = pt_map_new(1, 0);
     for (uint64_t count = cursor_u64(&body); count && !body.overrun; count--) {
         uint64_t id = cursor_u64(&body);
-        cursor_take(&body, 16); /* its buffer and CPU */
+        cursor_u64(&body); /* its buffer */
+        uint64_t cpu = cursor_u64(&body);
         int32_t tid = (int32_t)cursor_u64(&body);
         const size_t *index = pt_map_find(recording->event_by_id, &id);
         if (body.overrun || !index)
@@ -37,7 +41,14 @@ static void read_id_index(struct recording *recording, struct cursor body)
         bool so_far = !recording->scope_known || recording->source.input.per_task;
         recording->source.input.per_task = so_far && tid != -1;
         recording->scope_known = true;
+        if (cpu < PT_MAX_CPUS)
+            pt_map_insert(cpus, &cpu, NULL);
     }
+    int64_t online;
+    const char *fact = source_fact(&recording->source, "nrcpus online");
+    if (pt_map_count(cpus) && fact && parse_int(fact, &online))
+        recording->source.input.some_cpus = (int64_t)pt_map_count(cpus) < online;
+    pt_map_free(cpus);
 }
 
 static void read_thread_map(struct recording *recording, struct cursor body)

@@ -45,7 +45,8 @@ static struct event_type *add_tracepoint(struct recording *recording,
     struct tracepoint *format =
         recording->tracepoints ? tracepoints_find(recording->tracepoints, attr->config) : NULL;
     struct event_type *type =
-        catalog_add(&source->catalog, format ? format->name : name, PT_TYPE_TRACEPOINT, error);
+        catalog_add(&source->catalog, format && !is_probe_name(name) ? format->name : name,
+                    PT_TYPE_TRACEPOINT, error);
     if (!type || type->public.has || !(attr->sample_type & PERF_SAMPLE_RAW))
         return type;
     struct error cause = {0};

@@ -56,17 +56,6 @@ static void consume_blocks(struct stream *stream)
     }
 }
 
-/* A buffer that was still full at the end has no LOST record, only its event's total. */
-static void report_final_loss(const struct stream *stream)
-{
-    const struct tally *tally = &stream->recording->tally;
-    if (tally->lost_samples <= tally->lost)
-        return;
-    struct loss loss = {-1, tally->last_time, tally->last_time + 1,
-                        tally->lost_samples - tally->lost};
-    stream->sink->loss(stream->sink, &loss);
-}
-
 bool stream_recording(struct source *source, struct sink *sink, struct quality *quality,
                       struct error *error)
 {
@@ -79,10 +68,8 @@ bool stream_recording(struct source *source, struct sink *sink, struct quality *
         if (!settle_events(recording, sink, error))
             break;
     }
-    if (running(&stream)) {
-        order_deliver(&stream.order, UINT64_MAX);
-        report_final_loss(&stream);
-    }
+    if (running(&stream))
+        order_finish(&stream.order, &recording->tally);
     order_release(&stream.order);
     if (mapped_file_shrank() && source->damage.status == STATUS_OK)
         note_damage(recording, recording->input->position, "");

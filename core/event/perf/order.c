@@ -131,6 +131,15 @@ void order_deliver(struct order *order, uint64_t time)
     }
 }
 
+void order_finish(struct order *order, const struct tally *tally)
+{
+    order_deliver(order, UINT64_MAX);
+    /* A buffer that was still full at the end has no LOST record, only its event's total. */
+    if (tally->lost_samples > tally->lost)
+        order->sink->loss(order->sink, &(struct loss){-1, tally->last_time, tally->last_time + 1,
+                                                      tally->lost_samples - tally->lost});
+}
+
 void order_release(struct order *order)
 {
     for (size_t i = 0; i < order->blocks.count; i++)

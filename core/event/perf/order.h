@@ -21,6 +21,8 @@ struct order {
 bool order_add(struct order *order, struct block *block, struct error *error);
 /* Delivers all that is waiting up to and including `time`. */
 void order_deliver(struct order *order, uint64_t time);
+/* Delivers the rest, at the end of the input. */
+void order_finish(struct order *order, const struct tally *tally);
 void order_release(struct order *order);
 
 #endif

@@ -29,7 +29,8 @@ typedef struct pt_input {
     const char *arch;   /* as uname -m prints it; NULL when unknown */
     uint32_t page_size; /* zero when unknown */
     bool live;
-    bool per_task; /* it saw only some tasks, and so lacks what others did to them */
+    bool per_task;  /* it saw only some tasks, and so lacks what others did to them */
+    bool some_cpus; /* it saw only some CPUs, on which tasks come and go */
     uint64_t start_time, end_time; /* of its first and last samples; final at `finish` */
     PT_ARRAY(pt_fact) facts;
     PT_ARRAY(pt_binary) binaries; /* final at `finish` */

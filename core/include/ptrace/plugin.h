@@ -56,6 +56,8 @@ typedef struct pt_plugin {
     void (*finish)(pt_run *run, void *state);
     /* Frees what the plugin allocated. Always follows `start`, once the results are written. */
     void (*release)(void *state);
+
+    bool live; /* without -i it traces the running kernel, where others read ./perf.data */
 } pt_plugin;
 
 #ifdef PT_BUNDLED /* the build names each bundled plugin after its file */
@@ -101,6 +103,8 @@ typedef struct pt_subscription {
     bool optional;      /* the input may lack it */
     bool all;           /* bypass --pid, --time and the like, as whoever pairs events must */
     bool system_wide;   /* capture it in every task when live, whatever the target */
+    bool cgroup;        /* capture the cgroups of tasks when live */
+    bool user_abi;      /* capture PT_EXTRA_USER_ABI when live */
 } pt_subscription;
 
 /*

@@ -1,0 +1,20 @@
+/* The commands that are no handler's. main.c lists them. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "cli/arguments.h"
+
+struct command {
+    const pt_plugin *about; /* its name, help and options */
+    /* Returns the exit status; where that is zero, the error decides it. */
+    int (*main)(char **words, struct error *error);
+};
+
+/*
+ * Takes the next option into the first of the sets that has it, and returns it; NULL on error.
+ * The sets end with one that has no options.
+ */
+const pt_option *take_command_option(struct arguments *arguments, struct option_set *sets,
+                                     const char *command, struct error *error);
+
+#endif
