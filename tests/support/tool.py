@@ -106,6 +106,15 @@ def keyed(rows: list[Row], column: str) -> dict[Any, Row]:
     return by_key
 
 
+def truth(output: str, kind: str | None = None) -> list[dict[str, str]]:
+    """What a workload measured itself: its lines `truth KIND key=value...`."""
+    return [
+        dict(pair.split("=", 1) for pair in pairs.split())
+        for found, pairs in re.findall(r"^truth (\S+) (.*)$", output, re.MULTILINE)
+        if kind in (None, found)
+    ]
+
+
 @dataclass(frozen=True)
 class Recorded:
     """One of the real recordings in tests/recordings."""
@@ -130,12 +139,7 @@ class Recorded:
         return decode((self.path.parent / "log" / f"{self.path.name}.log").read_bytes())
 
     def truth(self, kind: str | None = None) -> list[dict[str, str]]:
-        """What the workload measured itself: its lines `truth KIND key=value...`."""
-        return [
-            dict(pair.split("=", 1) for pair in pairs.split())
-            for found, pairs in re.findall(r"^truth (\S+) (.*)$", self.log, re.MULTILINE)
-            if kind in (None, found)
-        ]
+        return truth(self.log, kind)
 
     def checks(self) -> str:
         """This recording's entry in checks.txt: its first line and the indented ones below."""
