@@ -2,7 +2,9 @@
 
 VERSION := 0.1.0
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# Link-time optimisation inlines the API into bundled plugins. Vector copies of small structs stall
+# on the narrower stores that have just filled them.
+CFLAGS ?= -O2 -g -flto=auto -fno-tree-slp-vectorize
 PKG_CONFIG ?= pkg-config
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 

@@ -65,7 +65,7 @@ BLACK := $(PYTHON) -m black --quiet --line-length 100
 
 lint:
 	@tests/setup.sh build lint
-	@$(MAKE) --keep-going --output-sync BUILD=$(BUILD)/lint WERROR=1 lint-all
+	@$(MAKE) --keep-going --output-sync BUILD=$(BUILD)/lint CFLAGS=-O2 WERROR=1 lint-all
 	@echo "Lint is clean"
 
 lint-all: lint-layout lint-lua lint-shell lint-python lint-c

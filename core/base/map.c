@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 enum { MIN_SLOTS = 8 };
 
 struct slot {
@@ -29,7 +27,7 @@ static uint64_t *entry_at(const pt_map *map, size_t index)
     return map->entries + index * map->entry_words;
 }
 
-ALWAYS_INLINE uint32_t hash_key(const uint64_t *key, size_t words)
+PT_INLINE uint32_t hash_key(const uint64_t *key, size_t words)
 {
     uint64_t hash = hash_seed;
     for (size_t i = 0; i < words; i++)
@@ -37,7 +35,7 @@ ALWAYS_INLINE uint32_t hash_key(const uint64_t *key, size_t words)
     return (uint32_t)(hash >> 32);
 }
 
-ALWAYS_INLINE bool keys_equal(const uint64_t *a, const uint64_t *b, size_t words)
+PT_INLINE bool keys_equal(const uint64_t *a, const uint64_t *b, size_t words)
 {
     for (size_t i = 0; i < words; i++)
         if (a[i] != b[i])
@@ -46,8 +44,8 @@ ALWAYS_INLINE bool keys_equal(const uint64_t *a, const uint64_t *b, size_t words
 }
 
 /* The slot that holds the key, or else the free one where it belongs. */
-ALWAYS_INLINE struct slot *probe_words(const pt_map *map, const uint64_t *key, size_t words,
-                                       uint32_t *hash)
+PT_INLINE struct slot *probe_words(const pt_map *map, const uint64_t *key, size_t words,
+                                   uint32_t *hash)
 {
     *hash = hash_key(key, words);
     for (size_t i = *hash & map->mask;; i = (i + 1) & map->mask) {
@@ -58,7 +56,7 @@ ALWAYS_INLINE struct slot *probe_words(const pt_map *map, const uint64_t *key, s
     }
 }
 
-ALWAYS_INLINE struct slot *probe(const pt_map *map, const uint64_t *key, uint32_t *hash)
+PT_INLINE struct slot *probe(const pt_map *map, const uint64_t *key, uint32_t *hash)
 {
     return map->key_words == 1 ? probe_words(map, key, 1, hash)
                                : probe_words(map, key, map->key_words, hash);

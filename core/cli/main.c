@@ -9,6 +9,7 @@
 #include "cli/signals.h"
 #include "host/bundled.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -151,6 +152,9 @@ int main(int argc, char **argv)
 {
     struct error error = {0};
     set_up_signals();
+    /* Blocks come and go by the megabyte: reuse their memory rather than fault it in anew. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
     int status = run_command(argc ? argv + 1 : argv, &error);
     if (error.status != STATUS_OK)
         print_message("ptrace: ", error.message);

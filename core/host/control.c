@@ -14,7 +14,7 @@ void pt_warn(pt_run *run, const char *format, ...)
 /* Stopping every run keeps further events from handlers that may be half set up. */
 static void stop_all(struct session *session)
 {
-    session->sink.stop = true;
+    session->sink.stop = session->choosy = true;
     for (size_t i = 0; i < session->runs.count; i++)
         session->runs.items[i]->stopped = true;
 }
@@ -45,7 +45,7 @@ bool pt_failed(pt_run *run)
 void pt_stop(pt_run *run)
 {
     struct session *session = run->session;
-    run->stopped = true;
+    run->stopped = session->choosy = true;
     for (size_t i = 0; i < session->runs.count; i++)
         if (session->runs.items[i]->named && !session->runs.items[i]->stopped)
             return;

@@ -2,14 +2,19 @@
 #include "event/filter.h"
 #include "host/session.h"
 
-static inline void call_subscribers(const struct route *route, const pt_event *event)
+static bool subscriber_wants(const struct subscriber *subscriber, const pt_event *event)
+{
+    return (event->selected || subscriber->all) && !subscriber->run->stopped &&
+           (!subscriber->filter || filter_matches(subscriber->filter, event));
+}
+
+PT_INLINE void call_subscribers(const struct session *session, const struct route *route,
+                                const pt_event *event)
 {
     const struct subscriber *subscriber = route->subscribers.items;
-    for (size_t left = route->subscribers.count; left; left--, subscriber++) {
-        if ((event->selected || subscriber->all) && !subscriber->run->stopped &&
-            (!subscriber->filter || filter_matches(subscriber->filter, event)))
+    for (size_t left = route->subscribers.count; left; left--, subscriber++)
+        if (!PT_UNLIKELY(session->choosy) || subscriber_wants(subscriber, event))
             subscriber->handler(subscriber->state, event);
-    }
 }
 
 static inline struct task *task_of_sample(struct session *session, const struct sample *sample)
@@ -68,7 +73,7 @@ void dispatch_sample(struct sink *sink, struct sample *sample)
 
     event->selected = !session->selection.active ||
                       selection_has_event(&session->selection, event, event->time, event->time);
-    call_subscribers(route, event);
+    call_subscribers(session, route, event);
     if (route->tracked == TRACKED_SWITCH)
         tracker_switched(&session->tracker, event);
     drain_output(session);
@@ -80,20 +85,24 @@ void pt_publish(pt_run *run, const pt_type *type, pt_task *task, int32_t cpu, co
     struct session *session = run->session;
     if (!type)
         return;
-    struct sample sample = {
-        .event = {.type = type,
-                  .task = task ? task : pt_task_of(run, -1, cpu),
-                  .time = session->timeline.now,
-                  .period = 1,
-                  .payload = (const uint8_t *)payload,
-                  .payload_size = event_type_of(type)->min_payload,
-                  .cpu = cpu},
-        .stack = stack,
+    /* Member by member, as compilers clear a struct of this size with a slow instruction. */
+    struct sample sample;
+    sample.event = (pt_event){
+        .type = type,
+        .task = task ? task : pt_task_of(run, -1, cpu),
+        .time = session->timeline.now,
+        .period = 1,
+        .payload = (const uint8_t *)payload,
+        .payload_size = event_type_of(type)->min_payload,
+        .cpu = cpu,
     };
+    sample.chain = (struct words){0};
+    sample.extras = NULL;
+    sample.stack = stack;
     sample.event.selected = !session->selection.active ||
                             selection_has_event(&session->selection, &sample.event, payload->start,
                                                 payload->start + payload->duration);
-    call_subscribers(event_type_of(type)->route, &sample.event);
+    call_subscribers(session, event_type_of(type)->route, &sample.event);
     drain_output(session);
 }
 

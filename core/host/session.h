@@ -86,6 +86,7 @@ struct session {
     struct selection selection;
     struct tracker tracker;
     enum phase phase;
+    bool choosy; /* a selection, filter or stop may keep an event from a subscriber */
     const struct job *job;
     struct source *source;
     struct output *output;

@@ -134,6 +134,7 @@ static void attach(const struct subscription *subscription, struct event_type *t
     struct subscriber subscriber = {spec->handler, spec->state, run, .all = spec->all};
     if (spec->bind && !(subscriber.state = spec->bind(run, spec->state, &type->public)))
         return;
+    run->session->choosy |= spec->filter || run->session->selection.active;
     if (spec->filter &&
         !(subscriber.filter = filter_parse(spec->filter, &type->public, run->session->error))) {
         run->stopped = run->session->sink.stop = true;

@@ -18,7 +18,9 @@ static bool running(const struct stream *stream)
 
 static void *produce_block(void *context)
 {
-    struct recording *recording = context;
+    struct stream *stream = context;
+    struct recording *recording = stream->recording;
+    order_free_spent(&stream->order);
     struct block *block = read_block(recording);
     if (block)
         block->input_offset = recording->input->position;
@@ -47,11 +49,10 @@ static void consume_blocks(struct stream *stream)
 {
     struct read_ahead *ahead = NULL;
     size_t bytes = 0;
-    for (struct block *block;
-         (block = ahead ? read_ahead_take(ahead) : produce_block(stream->recording));) {
+    for (struct block *block; (block = ahead ? read_ahead_take(ahead) : produce_block(stream));) {
         bytes += block->size;
         if (!ahead && bytes >= BLOCK_SIZE)
-            ahead = read_ahead_start(produce_block, stream->recording);
+            ahead = read_ahead_start(produce_block, stream);
         consume(stream, block);
     }
 }

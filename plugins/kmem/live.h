@@ -17,40 +17,39 @@ struct allocation {
     bool selected;
 };
 
-enum { RECENT_BITS = 10 };
+enum { RECENT_BITS = 12, RECENT_PLACES = 1 << RECENT_BITS };
 
 struct live {
     pt_map *map; /* address to struct allocation */
-    struct recent {
-        uint64_t address;
-        struct allocation allocation;
-    } recent[1 << RECENT_BITS];
+    uint64_t addresses[RECENT_PLACES];
+    struct allocation recent[RECENT_PLACES];
 };
 
-static inline void live_evict(struct live *live, struct recent *place)
+static inline void live_evict(struct live *live, size_t place)
 {
-    if (place->allocation.task)
-        *(struct allocation *)pt_map_insert(live->map, &place->address, NULL) = place->allocation;
-    place->allocation.task = NULL;
+    struct allocation *allocation = &live->recent[place];
+    if (allocation->task)
+        *(struct allocation *)pt_map_insert(live->map, &live->addresses[place], NULL) = *allocation;
+    allocation->task = NULL;
 }
 
 /* The object at an address, or room for one. Good until the next call. */
 static inline struct allocation *live_at(struct live *live, uint64_t address)
 {
-    struct recent *place = &live->recent[address * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
-    if (place->address != address) {
+    size_t place = address * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS);
+    if (PT_UNLIKELY(live->addresses[place] != address)) {
         live_evict(live, place);
-        place->address = address;
-        pt_map_remove(live->map, &address, &place->allocation);
+        live->addresses[place] = address;
+        pt_map_remove(live->map, &live->addresses[place], &live->recent[place]);
     }
-    return &place->allocation;
+    return &live->recent[place];
 }
 
 /* Moves every object into the map, for a walk over them all. */
 static inline const pt_map *live_gather(struct live *live)
 {
-    for (size_t i = 0; i < PT_COUNT(live->recent); i++)
-        live_evict(live, &live->recent[i]);
+    for (size_t place = 0; place < RECENT_PLACES; place++)
+        live_evict(live, place);
     return live->map;
 }
 

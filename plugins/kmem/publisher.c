@@ -30,17 +30,27 @@ struct slab {
     struct live live;
 };
 
+/* Whether the bytes are the name and its NUL. */
+static bool spells(pt_text bytes, const pt_name *name)
+{
+    if (bytes.length != name->length + 1)
+        return false;
+    if (bytes.length < 8 || bytes.length > 16)
+        return memcmp(bytes.data, name->data, bytes.length) == 0;
+    size_t tail = bytes.length - 8;
+    return memcmp(bytes.data, name->data, 8) == 0 &&
+           memcmp(bytes.data + tail, name->data + tail, 8) == 0;
+}
+
 static const pt_name *cache_name(const struct reader *reader, const pt_event *event,
                                  uint64_t caller)
 {
     if (!reader->name)
         return NULL;
     /* A caller mostly uses one cache, and comparing a name is cheaper than interning it. */
-    pt_text text = pt_string(event, reader->name);
     const pt_name **last = &reader->slab->caches_seen[caller % PT_COUNT(reader->slab->caches_seen)];
-    if (!*last || (*last)->length != text.length ||
-        memcmp((*last)->data, text.data, text.length) != 0)
-        *last = pt_intern(text);
+    if (!*last || !spells(pt_bytes(event, reader->name), *last))
+        *last = pt_intern(pt_string(event, reader->name));
     return *last;
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { PREFETCH_DISTANCE = 2048, TYPICAL_RECORD_SIZE = 64 };
+enum { PREFETCH_DISTANCE = 1024, TYPICAL_RECORD_SIZE = 64 };
 
 struct indexer {
     const struct layouts *layouts;
@@ -39,7 +39,7 @@ static inline void count_sample(struct tally *tally, const struct layout *layout
         tally->first_time = event->time;
 }
 
-static inline const char *index_sample(struct indexer *indexer, const uint8_t *record, size_t size)
+PT_INLINE const char *index_sample(struct indexer *indexer, const uint8_t *record, size_t size)
 {
     const struct layout *layout = layout_of_sample(indexer->layouts, record, size);
     if (PT_UNLIKELY(!layout)) {

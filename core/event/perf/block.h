@@ -30,6 +30,7 @@ struct block {
     struct entry *entries; /* NULL while it sleeps */
     size_t count, next;
     PT_ARRAY(struct loss) losses;
+    struct block *next_spent;
 };
 
 /* What has been seen in all the blocks so far. A zeroed one is the start. */

@@ -15,8 +15,8 @@ static inline struct words decode_words(struct cursor *cursor, uint64_t count)
     return (struct words){data, data ? count : 0};
 }
 
-static inline void decode_chain_and_payload(const struct layout *layout, struct cursor *rest,
-                                            struct sample *sample)
+PT_INLINE void decode_chain_and_payload(const struct layout *layout, struct cursor *rest,
+                                        struct sample *sample)
 {
     if (layout->has_chain)
         sample->chain = decode_words(rest, cursor_u64(rest));
@@ -27,9 +27,8 @@ static inline void decode_chain_and_payload(const struct layout *layout, struct 
 }
 
 /* Always inlined, so that a caller that only checks a record pays for nothing else. */
-static inline __attribute__((always_inline)) const char *
-decode_sample(const struct layout *layout, const uint8_t *record, size_t size,
-              struct sample *sample, struct sample_extras *extras)
+PT_INLINE const char *decode_sample(const struct layout *layout, const uint8_t *record, size_t size,
+                                    struct sample *sample, struct sample_extras *extras)
 {
     if (PT_UNLIKELY(size < layout->fixed_size))
         return "a sample is shorter than the parts that its event records";

@@ -3,13 +3,22 @@
 #include "base/hash.h"
 #include "event/perf/decode.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MAX_AWAKE_BYTES = 24 << 20, MAX_COPIED_GIB = 4, PREFETCH_ENTRIES = 8 };
+enum { MAX_AWAKE_BYTES = 24 << 20, MAX_COPIED_GIB = 4, MAX_SPENT_BLOCKS = 8, PREFETCH_ENTRIES = 8 };
 
 struct shared_sample {
     const struct layout *layout;
     uint64_t payload_hash;
+};
+
+/* What a block's turn needs, where the compiler can keep it across the calls to the sink. */
+struct turn {
+    const uint8_t *data;
+    size_t size;
+    struct layout *const *layouts;
+    struct sink *sink;
 };
 
 static size_t *bytes_held(struct order *order, const struct block *block)
@@ -63,25 +72,24 @@ static void deliver_sideband(struct order *order, const uint8_t *record, size_t 
         order->sink->sideband(order->sink, &change);
 }
 
-static inline void deliver_entry(struct order *order, const struct block *block,
-                                 const struct entry *entry)
+PT_INLINE void deliver_entry(struct order *order, struct turn turn, const struct entry *entry)
 {
-    const uint8_t *record = block->data + entry->offset;
+    const uint8_t *record = turn.data + entry->offset;
     size_t size = record_header(record).size;
     /* It was sound when it was indexed, but a mapped file can change. */
-    if (PT_UNLIKELY(entry->offset + size > block->size))
+    if (PT_UNLIKELY(entry->offset + size > turn.size))
         return;
     if (PT_UNLIKELY(entry->layout == NO_LAYOUT)) {
         deliver_sideband(order, record, size);
         return;
     }
-    const struct layout *layout = order->layouts->all.items[entry->layout];
+    const struct layout *layout = turn.layouts[entry->layout];
     struct sample sample;
     struct sample_extras extras;
     if (PT_UNLIKELY(decode_sample(layout, record, size, &sample, &extras)) ||
         (PT_UNLIKELY(layout->shares_type) && is_second_copy(order, layout, &sample.event)))
         return;
-    order->sink->sample(order->sink, &sample);
+    turn.sink->sample(turn.sink, &sample);
 }
 
 /* The last time that the first block may deliver before it is another's turn. */
@@ -96,18 +104,36 @@ static uint64_t turn_end(const struct heap *blocks, uint64_t end)
 
 static inline void deliver_turn(struct order *order, struct block *block, uint64_t end)
 {
-    const struct entry *entries = block->entries;
-    size_t next = block->next, count = block->count;
+    const struct turn turn = {block->data, block->size, order->layouts->all.items, order->sink};
+    const struct entry *entry = block->entries + block->next, *last = block->entries + block->count;
     do {
-        if (next + PREFETCH_ENTRIES < count) {
-            const uint8_t *soon = block->data + entries[next + PREFETCH_ENTRIES].offset;
-            __builtin_prefetch(soon);
-            __builtin_prefetch(soon + 64);
-            __builtin_prefetch(soon + 112);
+        if (last - entry > PREFETCH_ENTRIES) {
+            __builtin_prefetch(turn.data + entry[PREFETCH_ENTRIES].offset);
+            __builtin_prefetch(turn.data + entry[PREFETCH_ENTRIES].offset + 64);
+            __builtin_prefetch(turn.data + entry[PREFETCH_ENTRIES].offset + 112);
         }
-        deliver_entry(order, block, &entries[next++]);
-    } while (next < count && entries[next].time <= end && !order->sink->stop);
-    block->next = next;
+        deliver_entry(order, turn, entry++);
+    } while (entry < last && entry->time <= end && !turn.sink->stop);
+    block->next = (size_t)(entry - block->entries);
+}
+
+void order_free_spent(struct order *order)
+{
+    for (struct block *block = atomic_exchange(&order->spent, NULL), *next; block; block = next) {
+        next = block->next_spent;
+        block_free(block);
+    }
+}
+
+/* Only a few may wait for the reading thread, which could be blocked or done. */
+static void retire_block(struct order *order, struct block *block)
+{
+    struct block *waiting = atomic_exchange(&order->spent, NULL);
+    block->next_spent = waiting;
+    order->spent = block;
+    order->spent_count = waiting ? order->spent_count + 1 : 1;
+    if (order->spent_count > MAX_SPENT_BLOCKS)
+        order_free_spent(order);
 }
 
 void order_deliver(struct order *order, uint64_t time)
@@ -126,7 +152,7 @@ void order_deliver(struct order *order, uint64_t time)
             heap_settle(blocks);
         } else {
             *bytes_held(order, block) -= block->size;
-            block_free(heap_pop(blocks));
+            retire_block(order, heap_pop(blocks));
         }
     }
 }
@@ -144,6 +170,7 @@ void order_release(struct order *order)
 {
     for (size_t i = 0; i < order->blocks.count; i++)
         block_free(order->blocks.items[i].value);
+    order_free_spent(order);
     free(order->blocks.items);
     pt_map_free(order->last_shared);
 }

@@ -12,8 +12,10 @@ struct order {
     struct quality *quality;
     struct heap blocks; /* by the time of their next entry */
     uint64_t blocks_added;
-    size_t awake_bytes;  /* of mapped blocks that are in memory */
-    size_t copied_bytes; /* of the others, which cannot sleep */
+    size_t awake_bytes;            /* of mapped blocks that are in memory */
+    size_t copied_bytes;           /* of the others, which cannot sleep */
+    _Atomic(struct block *) spent; /* delivered, and not yet freed */
+    size_t spent_count;
     pt_map *last_shared; /* by CPU, its last sample of a tracepoint that was recorded twice */
 };
 
@@ -23,6 +25,8 @@ bool order_add(struct order *order, struct block *block, struct error *error);
 void order_deliver(struct order *order, uint64_t time);
 /* Delivers the rest, at the end of the input. */
 void order_finish(struct order *order, const struct tally *tally);
+/* Frees the blocks that have been delivered. The reading thread has the time for that. */
+void order_free_spent(struct order *order);
 void order_release(struct order *order);
 
 #endif

@@ -12,6 +12,7 @@
 #define PT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PT_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PT_INLINE static inline __attribute__((always_inline))
 #define PT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* One handler's view of a run. It stays valid until the handler's `release` returns. */

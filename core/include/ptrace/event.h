@@ -80,7 +80,7 @@ PT_API const pt_field *pt_find_field(const pt_type *type, const char *name);
 PT_API int64_t pt_load_int(const uint8_t *at, uint32_t size, bool is_signed, bool swapped);
 
 /* Reads a number. The payload is known to be long enough before any handler sees it. */
-static inline int64_t pt_int(const pt_event *event, const pt_field *field)
+PT_INLINE int64_t pt_int(const pt_event *event, const pt_field *field)
 {
     const uint8_t *at = event->payload + field->offset;
     if (field->size == 8 && !field->swapped) {
@@ -96,7 +96,7 @@ static inline int64_t pt_int(const pt_event *event, const pt_field *field)
     return pt_load_int(at, field->size, field->is_signed, field->swapped);
 }
 
-static inline uint64_t pt_uint(const pt_event *event, const pt_field *field)
+PT_INLINE uint64_t pt_uint(const pt_event *event, const pt_field *field)
 {
     return (uint64_t)pt_int(event, field);
 }
