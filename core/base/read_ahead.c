@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { DEPTH = 8 };
+enum { DEPTH = 6 };
 
 struct read_ahead {
     producer *produce;

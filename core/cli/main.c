@@ -153,8 +153,8 @@ int main(int argc, char **argv)
     struct error error = {0};
     set_up_signals();
     /* Blocks come and go by the megabyte: reuse their memory rather than fault it in anew. */
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     int status = run_command(argc ? argv + 1 : argv, &error);
     if (error.status != STATUS_OK)
         print_message("ptrace: ", error.message);

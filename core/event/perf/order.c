@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MAX_AWAKE_BYTES = 24 << 20, MAX_COPIED_GIB = 4, MAX_SPENT_BLOCKS = 8, PREFETCH_ENTRIES = 8 };
+enum { MAX_AWAKE_BYTES = 18 << 20, MAX_COPIED_GIB = 4, MAX_SPENT_BLOCKS = 4, PREFETCH_ENTRIES = 8 };
 
 struct shared_sample {
     const struct layout *layout;
