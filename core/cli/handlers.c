@@ -15,6 +15,12 @@ bool plugin_is_command(const pt_plugin *plugin)
     return !plugin->publishes || plugin->example;
 }
 
+bool plugin_in_family(const pt_plugin *plugin, const char *family)
+{
+    return plugin_is_command(plugin) &&
+           (!family || starts_with(plugin->name, intern_format("%s.", family)));
+}
+
 const pt_plugin *find_bundled_plugin(const char *name)
 {
     for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)

@@ -18,6 +18,8 @@ void unload_handler(struct loaded_handler *handler);
 
 /* Whether it is a command, rather than only a publisher. */
 bool plugin_is_command(const pt_plugin *plugin);
+/* Whether it is a command of that family, or of any for NULL. */
+bool plugin_in_family(const pt_plugin *plugin, const char *family);
 /* The bundled command of that name ("kmem.stat"), or NULL. */
 const pt_plugin *find_bundled_plugin(const char *name);
 /* "kmem stat" for "kmem.stat". */

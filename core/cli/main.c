@@ -5,6 +5,7 @@
 #include "cli/analysis.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/record.h"
 #include "cli/shared_options.h"
 #include "cli/signals.h"
 #include "host/bundled.h"
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 
 static const struct command *const COMMANDS[] = {
+    &RECORD_COMMAND,
     NULL,
 };
 
@@ -25,17 +27,19 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
-static bool in_family(const pt_plugin *plugin, const char *family)
+static bool is_family(const char *name)
 {
-    return plugin_is_command(plugin) &&
-           (!family || starts_with(plugin->name, intern_format("%s.", family)));
+    for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
+        if (plugin_in_family(*plugin, name))
+            return true;
+    return false;
 }
 
 /* Those of one family, or all for NULL. */
 static void put_commands(pt_buffer *out, const char *family)
 {
     for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
-        if (in_family(*plugin, family))
+        if (plugin_in_family(*plugin, family))
             put_entry(out, command_of(*plugin), (*plugin)->summary);
 }
 
@@ -93,7 +97,8 @@ static void explain_family(const char *family, char **words, struct error *error
 {
     pt_buffer list = {0};
     put_commands(&list, family);
-    if (!list.length) {
+    put_entry(&list, intern_format("%s record", family), "Record the events that these need");
+    if (!is_family(family)) {
         error_set(error, STATUS_USAGE, "there is no command '%s'; `ptrace --help` lists them",
                   family);
     } else if (has_word(words, "-h|--help")) {
@@ -108,17 +113,22 @@ static void explain_family(const char *family, char **words, struct error *error
 }
 
 /* A family's command may come after options, and their values: `sched --by thread latency`. */
-static void run_family(const char *family, char **words, struct error *error)
+static int run_family(const char *family, char **words, struct error *error)
 {
     for (char **word = words; (word = find_bare_word(word)); word++) {
         const pt_plugin *plugin = find_bundled_plugin(intern_format("%s.%s", family, *word));
         if (plugin) {
             remove_word(word);
             analysis_main(plugin, words, error);
-            return;
+            return 0;
+        }
+        if (strcmp(*word, "record") == 0 && is_family(family)) {
+            remove_word(word);
+            return record_for_family(family, words, error);
         }
     }
     explain_family(family, words, error);
+    return 0;
 }
 
 /* The exit status, where a command has one of its own; else zero. */
@@ -143,7 +153,7 @@ static int run_command(char **words, struct error *error)
     } else if (find_command(name)) {
         return find_command(name)->main(words, error);
     } else {
-        run_family(name, words, error);
+        return run_family(name, words, error);
     }
     return 0;
 }

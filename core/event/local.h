@@ -21,5 +21,8 @@ struct tracepoint *load_local_tracepoint(struct tracepoints *set, const char *sy
                                          const char *name, struct error *error);
 /* Appends a file of tracefs, such as "events/header_page". False if it cannot be read. */
 bool put_tracing_file(pt_buffer *out, const char *path);
+/* Appends tracing data, as read_tracing_data() takes it, with these formats. */
+void put_local_tracing_data(pt_buffer *out, const struct tracepoint *const *tracepoints,
+                            size_t count);
 
 #endif

@@ -71,7 +71,7 @@ enum verdict origin_has_build_id(struct origin *origin, const struct image *imag
     return listed && listed->length ? verdict_of(build_ids_equal(listed, id)) : VERDICT_UNKNOWN;
 }
 
-static pt_build_id running_build_id(void)
+pt_build_id running_build_id(void)
 {
     char notes[4096];
     FILE *file = fopen("/sys/kernel/notes", "re");

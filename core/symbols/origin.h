@@ -27,6 +27,8 @@ const struct image *origin_kernel(const struct origin *origin);
 /* Whether a file with this build id is the one recorded. `image` NULL stands for the kernel. */
 enum verdict origin_has_build_id(struct origin *origin, const struct image *image,
                                  const pt_build_id *id);
+/* The running kernel's. Its length is zero if it is unknown. */
+pt_build_id running_build_id(void);
 /* Whether the recorded kernel is the one running here: by build id, or else by release. */
 enum verdict origin_runs_here(struct origin *origin);
 /* Whether the recording was made on a host of this one's name. */

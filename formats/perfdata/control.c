@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "perfdata/recording.h"
 
-enum { EVENT_UPDATE_NAME = 2, MAX_TRACING_DATA = 256 << 20 };
+enum { MAX_TRACING_DATA = 256 << 20 };
 
 static bool read_attr(struct recording *recording, struct cursor body, struct error *error)
 {
@@ -26,7 +26,7 @@ static void read_event_update(struct recording *recording, struct cursor body)
  */
 static void read_id_index(struct recording *recording, struct cursor body)
 {
-    pt_map *cpus = pt_map_new(1, 0);
+    pt_map *cpus = recording->indexed_cpus;
     for (uint64_t count = cursor_u64(&body); count && !body.overrun; count--) {
         uint64_t id = cursor_u64(&body);
         cursor_u64(&body); /* its buffer */
@@ -48,7 +48,6 @@ static void read_id_index(struct recording *recording, struct cursor body)
     const char *fact = source_fact(&recording->source, "nrcpus online");
     if (pt_map_count(cpus) && fact && parse_int(fact, &online))
         recording->source.input.some_cpus = (int64_t)pt_map_count(cpus) < online;
-    pt_map_free(cpus);
 }
 
 static void read_thread_map(struct recording *recording, struct cursor body)

@@ -1,6 +1,7 @@
 /* The header of a perf.data, and the sections that it points to. */
 #include "base/intern.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "perfdata/recording.h"
 
 #include <inttypes.h>
@@ -78,6 +79,24 @@ static void read_features(struct recording *recording, const struct file_header 
             read_one_feature(recording, feature, &table);
 }
 
+/* The file is known to be damaged already, so a fault here only ends the search. */
+static void read_spare_features(struct recording *recording, const struct file_header *header)
+{
+    uint64_t start = header->attrs.offset + header->attrs.size;
+    struct cursor spare = input_range(recording->input, start, header->data.offset - start);
+    if (!text_equals(cursor_text(&spare, MAGIC_SIZE), SPARE_MAGIC) ||
+        cursor_u64(&spare) != SPARE_VERSION)
+        return;
+    recording->source.input.binaries.count = 0;
+    while (spare.left) {
+        uint64_t feature = cursor_u64(&spare), size = cursor_u64(&spare);
+        struct cursor section = cursor_slice(&spare, size);
+        cursor_take(&spare, -size % 8);
+        if (spare.overrun || !read_feature(recording, feature, section, &(struct error){0}))
+            return;
+    }
+}
+
 static void add_file_facts(struct recording *recording, const struct file_header *header)
 {
     struct source *source = &recording->source;
@@ -108,7 +127,8 @@ static bool locate_data(struct recording *recording, const struct file_header *h
     input->position = header->data.offset;
     bool any_feature = header->features[0] || header->features[1];
     if (never_finished(recording, header) && (any_feature || input->size > input->position))
-        recording->cut_reason = "its recorder was killed before it could finish the file";
+        recording->cut_reason =
+            "its recorder was killed before it could finish the file, or ran out of space";
     else if (header->data.size > input->size - header->data.offset)
         recording->cut_reason =
             intern_format("its header promises %" PRIu64 " bytes of events from offset %" PRIu64,
@@ -142,6 +162,8 @@ static bool read_file_header(struct recording *recording, uint64_t size, struct 
     add_file_facts(recording, &header);
     if (!recording->header_lost)
         read_features(recording, &header);
+    if (recording->source.damage.status != STATUS_OK)
+        read_spare_features(recording, &header);
     return true;
 }
 

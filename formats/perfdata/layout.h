@@ -58,4 +58,14 @@ enum feature {
 /* In a build id record's misc: its length is stored after the id. */
 enum { MISC_BUILD_ID_SIZE = 1 << 15 };
 
+enum { EVENT_UPDATE_NAME = 2 };
+
+/*
+ * Between the attrs and the data, where perf does not look, ptrace keeps a spare copy of the
+ * features: this magic, a u64 version, and for each its u64 number, u64 size and bytes, padded
+ * to 8.
+ */
+#define SPARE_MAGIC "PTRSPARE"
+enum { SPARE_VERSION = 1 };
+
 #endif

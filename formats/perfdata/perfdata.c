@@ -21,6 +21,7 @@ static void close_recording(struct source *source)
         free(recording->events.items[i].ids.items);
     free(recording->events.items);
     pt_map_free(recording->event_by_id);
+    pt_map_free(recording->indexed_cpus);
     layouts_release(&recording->layouts);
     if (recording->tracepoints)
         tracepoints_free(recording->tracepoints);
@@ -40,6 +41,7 @@ static struct source *open_recording(struct input *input, struct error *error)
     recording->input = input;
     recording->data_end = UINT64_MAX;
     recording->event_by_id = pt_map_new(1, sizeof(size_t));
+    recording->indexed_cpus = pt_map_new(1, 0);
     if (read_header(recording, error) && read_preamble(recording, error)) {
         recover_formats(recording);
         if (settle_events(recording, NULL, error))

@@ -24,7 +24,8 @@ struct recording {
     pt_map *event_by_id;
     struct layouts layouts; /* one for each of the events, once they are settled */
     struct tracepoints *tracepoints;
-    bool scope_known; /* `source.input.per_task` rests on more than a guess */
+    pt_map *indexed_cpus; /* those that events were opened on; the index may take many records */
+    bool scope_known;     /* `source.input.per_task` rests on more than a guess */
 
     struct inflater *inflater; /* NULL until a compressed record is met */
     pt_buffer gathered;        /* whole records for the next block */
