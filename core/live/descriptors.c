@@ -9,14 +9,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { ATTACH_ATTEMPTS = 4, IN_INTERRUPT = 0x58 };
-
-/* PROC_PID_INIT_INO: tracepoints know tasks by their ids in this namespace. */
-static const ino_t FIRST_PID_NAMESPACE = 0xeffffffc;
 
 struct opener {
     struct descriptors *descriptors;
@@ -201,8 +197,7 @@ bool descriptors_open(struct descriptors *descriptors, struct target *target,
 /* Passes all but what ptrace's own threads do. An interrupt that merely lands on one is kept. */
 static const char *filter_out_self(void)
 {
-    struct stat namespace;
-    if (stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != FIRST_PID_NAMESPACE)
+    if (in_pid_namespace())
         return intern_format("common_flags & %d || COMM != \"%s\"", IN_INTERRUPT,
                              read_file_line("/proc/self/comm"));
     struct ids threads = {0};

@@ -4,7 +4,6 @@
  */
 #include "base/clock.h"
 #include "base/file.h"
-
 #include "base/memory.h"
 #include "base/read_ahead.h"
 #include "event/perf/names.h"
@@ -175,14 +174,27 @@ static void consume_blocks(struct stream *stream, struct order *order)
     order_finish(order, &stream->tally);
 }
 
+/* An event is captured in all tasks because its payload may name one of the target's. */
+static bool check_events(const struct live_events *events, const struct target *target,
+                         struct error *error)
+{
+    if (!events->count)
+        return fail_usage(error, "no handler subscribes to an event, so there is nothing to trace");
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].system_wide && target->kind != TARGET_CPUS && in_pid_namespace())
+            return fail(error,
+                        "%s names tasks by ids that this PID namespace cannot see. Run ptrace on "
+                        "the host, or in a container started with --pid=host",
+                        events->items[i].name);
+    return true;
+}
+
 static bool open_wanted(struct live_source *live, struct error *error)
 {
     struct live_events events = {0};
     live_source_wanted(&live->source, &events, &live->options);
-    bool opened =
-        events.count
-            ? sampler_open(&live->sampler, live->target, &events, &live->options, error)
-            : fail_usage(error, "no handler subscribes to an event, so there is nothing to trace");
+    bool opened = check_events(&events, live->target, error) &&
+                  sampler_open(&live->sampler, live->target, &events, &live->options, error);
     free(events.items);
     return opened;
 }

@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_LISTED_IDS = 1 << 16 };
@@ -132,6 +133,13 @@ bool target_find_threads(struct target *target)
     free(found.items);
     free(known.items);
     return any_new;
+}
+
+bool in_pid_namespace(void)
+{
+    static const ino_t first_namespace = 0xeffffffc; /* the kernel's PROC_PID_INIT_INO */
+    struct stat namespace;
+    return stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != first_namespace;
 }
 
 const char *cgroup_mount(void)

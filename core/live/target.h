@@ -57,6 +57,8 @@ void list_numbered(struct ids *ids, const char *folder);
 /* Appends the numbers of a list such as "0-3,8". False if it is not one. */
 bool list_ids(struct ids *ids, const char *text);
 bool ids_contain(const struct ids *ids, int32_t id);
+/* If so, the ids in /proc and in samples are not those in the payloads of tracepoints. */
+bool in_pid_namespace(void);
 /* Where the cgroups that perf events know are mounted, or NULL. */
 const char *cgroup_mount(void);
 
