@@ -17,6 +17,9 @@ def why_no_tracing() -> str:
         return "tracing needs root, with CAP_SYS_ADMIN"
     if "tracefs" not in Path("/proc/filesystems").read_text():
         return "this kernel has no tracefs"
+    first_pid_namespace = 0xEFFFFFFC
+    if Path("/proc/self/ns/pid").stat().st_ino != first_pid_namespace:
+        return "tracepoints know tasks by other ids than this PID namespace does"
     return ""
 
 

@@ -12,7 +12,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -92,6 +92,11 @@ def run(
 def report(*arguments: Argument, **options: Any) -> Result:
     """Like run(), with --format json."""
     return run(*arguments, "--format", "json", **options)
+
+
+def report_on(arguments: Sequence[Argument], command: Sequence[Argument]) -> Result:
+    """Like report(), live on a command, whose own output goes to stderr."""
+    return run(*arguments, "--format", "json", "--", *command)
 
 
 def table(name: str, *arguments: Argument, **options: Any) -> list[Row]:
