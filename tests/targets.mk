@@ -55,6 +55,24 @@ $(UNIT_TESTS): %: %.o $(filter-out %/core/cli/main.o,$(OBJECTS))
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBRARY_LIBS) -lcmocka
 
+# ---- Tests on older kernels, under QEMU ----
+
+.PHONY: test-guest recordings
+
+# ONLY="kprobe recordings" runs those cases, and KERNELS=6.1 that kernel.
+test-guest:
+	@tests/setup.sh build guest
+	@$(MAKE) all
+	@PTRACE=$(BUILD)/ptrace tests/guest/run.sh $(ONLY)
+
+# Both kernels' recordings go together, as they share the workloads' binaries.
+recordings:
+	@$(MAKE) test-guest ONLY=recordings KERNELS="6.1 6.12"
+	@for made in build/guest/recordings/*; do \
+		rm -rf tests/recordings/$${made##*/} && cp -r $$made tests/recordings/ || exit; \
+	done
+	@cd tests/recordings/symfs/opt/work/bin && for name in *; do cp $(CURDIR)/build/workloads/$$name .; done
+
 # ---- Lint ----
 
 files_named = $(sort $(shell find $(wildcard core formats plugins scripts tests docs) -name '$(1)'))

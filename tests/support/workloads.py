@@ -45,3 +45,8 @@ def program(name: str) -> Path:
         else:
             draft.replace(path)
     return path
+
+
+if __name__ == "__main__":
+    for built in {source.stem for source in SOURCES.glob("*.c")} - {"prof"} | set(VARIANTS):
+        program(built)
