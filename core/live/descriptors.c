@@ -183,9 +183,7 @@ bool descriptors_open(struct descriptors *descriptors, struct target *target,
                     "missed");
             break;
         }
-        struct descriptors earlier = *descriptors;
-        *descriptors = (struct descriptors){earlier.per_cpu, earlier.skip_unsupported};
-        descriptors_close(&earlier);
+        descriptors_close(descriptors);
         target_find_threads(target);
         sound = open_on_target(&opener);
     }

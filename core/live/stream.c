@@ -116,8 +116,9 @@ static bool add_layouts(struct stream *stream, struct sink *sink)
 }
 
 /* Where more than the target is captured, the host must know which tasks are the target's. */
-static void mark_target(const struct target *target, struct sink *sink)
+static void mark_target(struct target *target, struct sink *sink)
 {
+    target_find_threads(target);
     for (size_t i = 0; i < target->threads.count; i++)
         sink->sideband(
             sink, &(struct sideband){SIDEBAND_FOLLOW, .pid = -1, .tid = target->threads.items[i],
@@ -156,11 +157,19 @@ static bool misses_switches(const struct sampler *sampler)
     return !sampler->sees_all_tasks;
 }
 
+static struct block *next_block(struct stream *stream, struct read_ahead *ahead)
+{
+    return ahead ? read_ahead_take(ahead) : produce_block(stream);
+}
+
 static void consume_blocks(struct stream *stream, struct order *order)
 {
     struct sink *sink = order->sink;
     struct read_ahead *ahead = read_ahead_start(produce_block, stream);
-    for (struct block *block; (block = ahead ? read_ahead_take(ahead) : produce_block(stream));) {
+    struct block *block = next_block(stream, ahead);
+    /* Forks are recorded only from now on, and a thread born before still has the events. */
+    mark_target(stream->live->target, sink);
+    for (; block; block = next_block(stream, ahead)) {
         uint64_t safe_time = block->safe_time;
         bool caught_up = block->caught_up;
         if (stream->cancelled) {

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -71,6 +72,37 @@ def test_a_process_with_old_and_new_threads() -> None:
         with background.tracing(*counting("e.comm"), "-p", crowd.pid, *JSON) as ptrace:
             crowd.finish(b"!")
             assert counts(ptrace.finish()) == {"early": 120, "late": 80}
+
+
+def test_threads_born_while_ptrace_attaches() -> None:
+    go = threading.Event()
+    threads: list[threading.Thread] = []
+    attached = threading.Event()
+
+    def ask() -> None:
+        go.wait()
+        os.getppid()
+
+    def keep_starting() -> None:
+        while not attached.wait(0.015):
+            threads.append(threading.Thread(target=ask, daemon=True))
+            threads[-1].start()
+
+    starter = threading.Thread(target=keep_starting, daemon=True)
+    starter.start()
+    try:
+        with background.tracing(*counting("e.tid"), "-p", os.getpid(), *JSON) as ptrace:
+            attached.set()
+            starter.join()
+            go.set()
+            for thread in threads:
+                thread.join()
+            found = counts(ptrace.interrupt())
+    finally:
+        attached.set()
+        go.set()
+    if "keeps starting threads" not in ptrace.early_messages:
+        assert found == {thread.native_id: 1 for thread in threads}
 
 
 def test_maps_that_exist_already_give_symbols() -> None:

@@ -19,6 +19,7 @@ ANNOUNCE = r"pt.every('10ms', function() said = said or io.stderr:write('tracing
 @dataclass
 class Background:
     process: "subprocess.Popen[bytes]"
+    early_messages: str = ""
 
     @property
     def pid(self) -> int:
@@ -73,7 +74,7 @@ def started(*command: tool.Argument) -> Iterator[Background]:
 def tracing(*arguments: tool.Argument, before: tuple[str, ...] = ()) -> Iterator[Background]:
     """`ptrace run ARGUMENTS`, from the moment that its events are on."""
     with started(*before, tool.BINARY, "run", "--eval", ANNOUNCE, *arguments) as ptrace:
-        ptrace.read_until("tracing", stderr=True)
+        ptrace.early_messages = ptrace.read_until("tracing", stderr=True)
         yield ptrace
 
 
