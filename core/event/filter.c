@@ -78,6 +78,31 @@ bool filter_matches(const struct filter *filter, const pt_event *event)
     return term_matches(filter, filter->root, event);
 }
 
+static bool is_known(const pt_field *field, const char *const *known)
+{
+    while (field && *known && strcmp(*known, field->name) != 0)
+        known++;
+    return field && *known;
+}
+
+static bool term_may_give(const struct filter *filter, const struct term *term,
+                          const pt_event *event, const char *const *known, bool outcome)
+{
+    if (term->kind == TERM_NUMBER || term->kind == TERM_STRING)
+        return !is_known(term->field, known) || term_matches(filter, term, event) == outcome;
+    outcome ^= term->negated;
+    bool one_is_enough = outcome == (term->kind == TERM_ANY);
+    for (const struct term *part = term->first; part; part = part->next)
+        if (term_may_give(filter, part, event, known, outcome) == one_is_enough)
+            return one_is_enough;
+    return !one_is_enough;
+}
+
+bool filter_may_match(const struct filter *filter, const pt_event *event, const char *const *known)
+{
+    return term_may_give(filter, filter->root, event, known, true);
+}
+
 void filter_free(struct filter *filter)
 {
     if (!filter)

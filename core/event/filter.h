@@ -11,6 +11,8 @@ struct filter;
 /* Works on tracepoints and derived events alike. NULL, and a usage error, if the text is wrong. */
 struct filter *filter_parse(const char *text, const pt_type *type, struct error *error);
 bool filter_matches(const struct filter *filter, const pt_event *event);
+/* Whether it could match, when only the fields in `known`, which ends in NULL, may be read. */
+bool filter_may_match(const struct filter *filter, const pt_event *event, const char *const *known);
 void filter_free(struct filter *filter);
 
 #endif

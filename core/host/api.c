@@ -48,6 +48,17 @@ bool pt_task_selected(pt_run *run, const pt_task *task)
     return !run->session->selection.active || selection_has_task(&run->session->selection, task);
 }
 
+bool pt_task_has_exited(const pt_task *task)
+{
+    return task_of(task)->exited;
+}
+
+bool pt_task_is_32_bit(pt_run *run, const pt_task *task)
+{
+    const struct space *space = task_of(task)->space;
+    return space && symbols_is_32_bit(run->session->symbols, space);
+}
+
 pt_slot pt_task_slot(pt_run *run, size_t size)
 {
     if (run->session->machine.serials)

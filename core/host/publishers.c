@@ -1,5 +1,6 @@
 /* Derived events: their types, and the order in which their publishers start and finish. */
 #include "base/text.h"
+#include "event/filter.h"
 #include "host/bundled.h"
 #include "host/session.h"
 
@@ -150,4 +151,17 @@ pt_demand pt_demand_for(pt_run *run, const char *name)
     if (!type || !type->route || type->route->publisher != run || !type->capture.wanted)
         return (pt_demand){0};
     return (pt_demand){&type->public, type->capture.stack};
+}
+
+bool pt_may_be_wanted(const pt_type *type, const pt_interval *payload, const char *const *known)
+{
+    const struct event_type *derived = event_type_of(type);
+    pt_event event = {
+        .type = type, .payload = (const uint8_t *)payload, .payload_size = derived->min_payload};
+    for (size_t i = 0; i < derived->route->subscribers.count; i++) {
+        const struct filter *filter = derived->route->subscribers.items[i].filter;
+        if (!filter || filter_may_match(filter, &event, known))
+            return true;
+    }
+    return false;
 }

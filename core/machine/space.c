@@ -22,6 +22,7 @@ struct space {
     uint64_t generation;
     int32_t pid;
     uint32_t references;
+    struct footprint footprint;
 };
 
 struct spaces {
@@ -182,6 +183,9 @@ void space_map(struct space *space, const struct sideband *map)
     if (mapping.start == mapping.end)
         return;
 
+    space->footprint.end = PT_MAX(space->footprint.end, mapping.end);
+    if (!space->footprint.program && map->map.executable && !image->anonymous)
+        space->footprint.program = image;
     struct node *replaced = cut_from(&space->root, mapping.start);
     struct node *above = cut_from(&replaced, mapping.end);
     node_drop(replaced);
@@ -200,6 +204,11 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
             return &node->mapping;
     }
     return NULL;
+}
+
+struct footprint space_footprint(const struct space *space)
+{
+    return space->footprint;
 }
 
 uint64_t space_generation(const struct space *space)
@@ -224,6 +233,7 @@ struct space *space_fork(struct space *parent, int32_t pid)
 {
     struct space *child = space_new(parent->spaces, pid);
     child->root = node_share(parent->root);
+    child->footprint = parent->footprint;
     child->generation = parent->generation;
     return child;
 }

@@ -15,9 +15,11 @@ struct image {
     pt_build_id build_id;
     uint64_t device, inode;
     bool kernel;
-    bool anonymous;        /* no file lies behind it */
-    bool deleted;          /* what is at its path now is another file */
-    struct mapping code;   /* its first executable mapping, as recorded; zeroed if it has none */
+    bool anonymous;      /* no file lies behind it */
+    bool deleted;        /* what is at its path now is another file */
+    struct mapping code; /* its first executable mapping, as recorded; zeroed if it has none */
+    uint8_t code_bits;   /* 32, 64 or 0 for unknown; set by the symbols layer if `probed` */
+    bool probed;
     struct binary *binary; /* belongs to the symbols layer, which sets it on first use */
 };
 
@@ -44,6 +46,13 @@ void space_drop(struct space *space);
 void space_map(struct space *space, const struct sideband *map);
 /* NULL when nothing is mapped there. Good until the space changes. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
+/* What has been mapped since the last exec. */
+struct footprint {
+    struct image *program; /* the first file with code, or NULL */
+    uint64_t end;          /* of the highest mapping; zero if there was none */
+};
+
+struct footprint space_footprint(const struct space *space);
 /* Never zero. Spaces of equal generation, at any two times, give every address one meaning. */
 uint64_t space_generation(const struct space *space);
 

@@ -34,6 +34,18 @@ struct binary *binary_load(const struct search *search)
     return binary;
 }
 
+uint8_t binary_code_bits(const struct search *search)
+{
+    struct binary binary = {0};
+    if (!find(FILE_FINDERS, search, &binary))
+        return 0;
+    /* An x32 program has a 32-bit file, but 64-bit code. */
+    const GElf_Ehdr *header = &binary.file.header;
+    bool narrow = header->e_ident[EI_CLASS] == ELFCLASS32 && header->e_machine != EM_X86_64;
+    elf_file_close(&binary.file);
+    return narrow ? 32 : 64;
+}
+
 void binary_free(struct binary *binary)
 {
     if (!binary)

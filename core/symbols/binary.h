@@ -35,6 +35,8 @@ typedef bool finder(const struct search *search, struct binary *binary);
 finder find_vdso, find_at_recorded_path, find_debug_by_build_id;
 
 struct binary *binary_load(const struct search *search) __attribute__((returns_nonnull));
+/* 32 or 64, by the header of the file alone. Zero if it is not found. */
+uint8_t binary_code_bits(const struct search *search);
 void binary_free(struct binary *binary);
 /* Names a frame whose address is an offset into the binary's file. */
 void binary_name(struct binary *binary, pt_frame *frame);

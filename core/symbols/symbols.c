@@ -1,4 +1,5 @@
 /* Makes and frees the symbols layer. Its work is in frames.c and stacks.c. */
+#include "symbols/binary.h"
 #include "symbols/state.h"
 
 #include "symbols/binary.h"
@@ -59,4 +60,18 @@ void symbols_free(struct symbols *symbols)
     free(symbols->recent_stacks);
     free(symbols->chain.items);
     free(symbols);
+}
+
+bool symbols_is_32_bit(struct symbols *symbols, const struct space *space)
+{
+    struct footprint footprint = space_footprint(space);
+    struct image *program = footprint.program;
+    if (PT_UNLIKELY(program && !program->probed)) {
+        program->probed = true;
+        program->code_bits =
+            binary_code_bits(&(struct search){&symbols->origin, symbols->symfs, program});
+    }
+    if (program && program->code_bits)
+        return program->code_bits == 32;
+    return footprint.end && footprint.end <= UINT64_C(1) << 32;
 }

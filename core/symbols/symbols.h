@@ -30,6 +30,9 @@ pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack);
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task,
                                  uint64_t address);
 
+/* Stands behind pt_task_is_32_bit(). */
+bool symbols_is_32_bit(struct symbols *symbols, const struct space *space);
+
 /* Warns, once the results are written, of what could not be named and how to get its names. */
 void symbols_explain(struct symbols *symbols);
 

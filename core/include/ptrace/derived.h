@@ -39,6 +39,12 @@ typedef struct pt_demand {
 } pt_demand;
 
 PT_API pt_demand pt_demand_for(pt_run *run, const char *name);
+/*
+ * False if the subscribers' filters refuse every event that has this payload's values in the
+ * `known` fields, whatever else it holds: its publisher need not capture those.
+ */
+PT_API bool pt_may_be_wanted(const pt_type *type, const pt_interval *payload,
+                             const char *const *known);
 
 /* Hands an event to its subscribers, at the current time. `stack` may be NULL, and `cpu` -1. */
 PT_API void pt_publish(pt_run *run, const pt_type *type, pt_task *task, int32_t cpu,

@@ -22,6 +22,14 @@ PT_API pt_task *pt_find_task(pt_run *run, int32_t tid);
 /* Whether it passes --pid, --tid, --comm and --cgroup, and belongs to a live run's target. */
 PT_API bool pt_task_selected(pt_run *run, const pt_task *task);
 
+/* Whether its exit was recorded. It may still have events, and ends later. */
+PT_API bool pt_task_has_exited(const pt_task *task);
+/*
+ * Whether it now runs 32-bit code: by its program's ELF class, else by all its maps lying below
+ * 4 GiB. False when neither is known. An event's PT_EXTRA_USER_ABI, where recorded, is surer.
+ */
+PT_API bool pt_task_is_32_bit(pt_run *run, const pt_task *task);
+
 /* A task is freed when it ends. To keep a pointer beyond your handler, hold it and then drop it. */
 PT_API pt_task *pt_task_hold(pt_task *task);
 PT_API void pt_task_drop(pt_task *task);
