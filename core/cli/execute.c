@@ -22,6 +22,8 @@ static bool describe_job(const struct option_set *shared, struct job *job, struc
     job->symbols =
         (struct symbol_options){option_text(shared, "kallsyms"), option_text(shared, "vmlinux"),
                                 option_text(shared, "symfs")};
+    if (option_flag(shared, "inline") || option_flag(shared, "no-inline"))
+        job->symbols.inlining = option_flag(shared, "no-inline") ? INLINE_NEVER : INLINE_ALWAYS;
     job->report =
         (struct report_options){find_writer(option_text(shared, "format"), error),
                                 option_text(shared, "sort"), option_int(shared, "top", -1)};

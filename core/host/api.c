@@ -115,6 +115,11 @@ const pt_frame *pt_frame_at(pt_run *run, const pt_task *task, uint64_t address)
     return symbols_frame_at(run->session->symbols, task_of(task), address);
 }
 
+pt_source pt_frame_source(pt_run *run, const pt_frame *frame)
+{
+    return symbols_source(run->session->symbols, frame);
+}
+
 const pt_frame *name_kernel_address(void *session, uint64_t address)
 {
     return symbols_frame_at(((struct session *)session)->symbols, NULL, address);

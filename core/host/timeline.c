@@ -144,8 +144,8 @@ void timeline_finish(struct session *session)
 
 void timeline_release(struct timeline *timeline)
 {
-    while (timeline->losses.count)
-        free(heap_pop(&timeline->losses));
+    for (size_t i = 0; i < timeline->losses.count; i++)
+        free(timeline->losses.items[i].value);
     free(timeline->losses.items);
     free(timeline->ticks.items);
     free(timeline->gaps.items);

@@ -3,7 +3,8 @@
 
 static void replace_space(struct task *task, struct space *space)
 {
-    space_drop(task->space);
+    space_drop(task->space_before_exec);
+    task->space_before_exec = task->space;
     task->space = space;
 }
 

@@ -3,6 +3,13 @@
 
 #include <stdlib.h>
 
+static void drop_spaces(struct task *task)
+{
+    space_drop(task->space);
+    space_drop(task->space_before_exec);
+    task->space = task->space_before_exec = NULL;
+}
+
 pt_task *pt_task_hold(pt_task *task)
 {
     if (task)
@@ -14,7 +21,7 @@ void pt_task_drop(pt_task *task)
 {
     if (!task || --task_of(task)->references)
         return;
-    space_drop(task_of(task)->space);
+    drop_spaces(task_of(task));
     free(task);
 }
 
@@ -103,8 +110,7 @@ void machine_end_task(struct machine *machine, struct task *task)
     machine->on_task_end(machine->context, &task->public);
     pt_map_remove(machine->by_tid, PT_WORDS((uint64_t)tid), NULL);
     machine->recent[tid % RECENT_TASKS] = NULL;
-    space_drop(task->space);
-    task->space = NULL;
+    drop_spaces(task);
     pt_task_drop(&task->public);
 }
 

@@ -12,6 +12,7 @@ struct task {
     pt_task public;
     char comm_field[COMM_SIZE]; /* the bytes that last named it, to notice a change cheaply */
     struct space *space;        /* NULL until something is known of its memory */
+    struct space *space_before_exec;
     uint64_t cgroup_id;
     uint32_t references;
     bool followed;          /* the target of a live run, or a descendant of it */

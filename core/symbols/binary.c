@@ -13,10 +13,18 @@ static bool find(finder *const *finders, const struct search *search, struct bin
     return *finders;
 }
 
-static void read_symbols(const struct search *search, struct binary *binary)
+bool binary_find_debug(struct binary *binary)
+{
+    if (!binary->debug_sought)
+        find(DEBUG_FINDERS, &binary->search, binary);
+    binary->debug_sought = true;
+    return binary->debug.elf != NULL;
+}
+
+static void read_symbols(struct binary *binary)
 {
     bool complete = elf_add_symbols(&binary->file, SHT_SYMTAB, &binary->symbols) ||
-                    (find(DEBUG_FINDERS, search, binary) &&
+                    (binary_find_debug(binary) &&
                      elf_add_symbols(&binary->debug, SHT_SYMTAB, &binary->symbols));
     elf_add_symbols(&binary->file, SHT_DYNSYM, &binary->symbols);
     table_sort(&binary->symbols);
@@ -27,10 +35,11 @@ static void read_symbols(const struct search *search, struct binary *binary)
 struct binary *binary_load(const struct search *search)
 {
     struct binary *binary = pt_alloc(1, sizeof *binary);
+    binary->search = *search;
     if (search->image->anonymous)
         binary->problem = "no file lies behind this memory";
     else if (find(FILE_FINDERS, search, binary))
-        read_symbols(search, binary);
+        read_symbols(binary);
     return binary;
 }
 
@@ -50,6 +59,7 @@ void binary_free(struct binary *binary)
 {
     if (!binary)
         return;
+    binary_close_dwarf(binary);
     table_release(&binary->symbols);
     table_release(&binary->stubs);
     elf_file_close(&binary->file);

@@ -138,3 +138,18 @@ bool elf_file_fits(const struct elf_file *file, const struct mapping *mapping)
             return true;
     return false;
 }
+
+bool elf_has_section(const struct elf_file *file, const char *name)
+{
+    size_t names;
+    GElf_Shdr header;
+    if (!file->elf || elf_getshdrstrndx(file->elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const char *found =
+            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+        if (found && header.sh_type != SHT_NOBITS && strcmp(found, name) == 0)
+            return true;
+    }
+    return false;
+}

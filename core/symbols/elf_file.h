@@ -24,6 +24,8 @@ const char *elf_file_open(struct elf_file *file, const char *path);
 bool elf_file_open_vdso(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
+bool elf_has_section(const struct elf_file *file, const char *name);
+
 /* The address that symbols give to the byte at a file offset. False if it is not loaded. */
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
 /* Whether loading this file would make such a mapping. */

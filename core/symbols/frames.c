@@ -32,9 +32,8 @@ static struct frame *frame_in(struct symbols *symbols, struct image *image, enum
         return *known;
     struct frame *frame = *known = arena_alloc(&symbols->frame_memory, sizeof *frame);
     frame->image = image;
-    frame->public = (pt_frame){.address = address,
-                               .library = library_of(image),
-                               .index = (uint32_t)pt_map_count(symbols->frames) - 1};
+    frame->public = (pt_frame){
+        .address = address, .library = library_of(image), .index = symbols->frame_count++};
     if (realm == REALM_KERNEL)
         frame->public.flags = PT_FRAME_KERNEL;
     else if (image && image->anonymous && image->code.image)
@@ -106,6 +105,13 @@ static void check_kernel(struct symbols *symbols)
     free(seen.items);
 }
 
+struct binary *binary_of(struct symbols *symbols, struct image *image)
+{
+    if (!image->binary)
+        image->binary = binary_load(&(struct search){&symbols->origin, symbols->symfs, image});
+    return image->binary;
+}
+
 static void name_frame(struct symbols *symbols, struct frame *frame)
 {
     struct image *image = frame->image;
@@ -117,9 +123,7 @@ static void name_frame(struct symbols *symbols, struct frame *frame)
             check_kernel(symbols);
         kernel_name(&symbols->kernel, image, &frame->public);
     } else if (image) {
-        if (!image->binary)
-            image->binary = binary_load(&(struct search){&symbols->origin, symbols->symfs, image});
-        binary_name(image->binary, &frame->public);
+        binary_name(binary_of(symbols, image), &frame->public);
     }
 }
 

@@ -60,32 +60,72 @@ static const pt_frame *sampled_frame(struct symbols *symbols, const struct sampl
     return intern_frame(symbols, space_of(sample), realm_of_mode(sample->mode), sample->event.ip);
 }
 
+/* Until execve() returns, the registers and the stack are still those of the old program. */
+const struct space *user_space(const struct sample *sample, uint64_t address)
+{
+    const struct task *task = task_of(sample->event.task);
+    bool in_exec = task->space_before_exec && sample->mode == PERF_RECORD_MISC_KERNEL &&
+                   !(task->space && space_find(task->space, address));
+    return in_exec ? task->space_before_exec : task->space;
+}
+
+void push_frame(struct symbols *symbols, const pt_frame *frame, bool expand)
+{
+    pt_frames levels = expand ? expansion_of(symbols, frame) : (pt_frames){&frame, 1};
+    __auto_type chain = &symbols->chain;
+    if (PT_UNLIKELY(chain->count + levels.count > chain->capacity))
+        chain->items =
+            pt_grow(chain->items, &chain->capacity, chain->count + levels.count, sizeof frame);
+    for (size_t i = 0; i < levels.count; i++)
+        chain->items[chain->count++] = levels.items[i];
+}
+
+/* Returns whether any of the chain was the user's. */
+static bool push_recorded_frames(struct symbols *symbols, const struct sample *sample)
+{
+    const struct space *space = space_of(sample);
+    enum realm realm = REALM_UNSTATED;
+    size_t user_frames = 0;
+    for (size_t i = 0; i < sample->chain.count; i++) {
+        uint64_t word = load_u64(sample->chain.data + i * sizeof word);
+        if (word >= (uint64_t)PERF_CONTEXT_MAX) {
+            realm = realm_of_marker(word);
+            i += word == CONTEXT_USER_DEFERRED;
+            continue;
+        }
+        bool expand = realm == REALM_USER && symbols->inlining == INLINE_ALWAYS;
+        if (realm == REALM_USER && !user_frames++)
+            space = user_space(sample, word);
+        else if (expand && word)
+            word--; /* what was inlined at the call, not after it */
+        push_frame(symbols, intern_frame(symbols, space, realm, word), expand);
+    }
+    return user_frames > 0;
+}
+
+static bool has_stack_copy(const struct sample *sample)
+{
+    return sample->extras && sample->extras->user_stack.data;
+}
+
 static const pt_name *intern_stack(struct symbols *symbols, const struct sample *sample,
                                    enum detail detail)
 {
-    const pt_frame **frames = symbols->chain.items = pt_grow(
-        symbols->chain.items, &symbols->chain.capacity, sample->chain.count + 1, sizeof *frames);
-    size_t count = 0;
-    enum realm realm = REALM_UNSTATED;
-    for (size_t i = 0; i < sample->chain.count; i++) {
-        uint64_t word = load_u64(sample->chain.data + i * sizeof word);
-        if (word < (uint64_t)PERF_CONTEXT_MAX) {
-            frames[count++] = intern_frame(symbols, space_of(sample), realm, word);
-        } else {
-            realm = realm_of_marker(word);
-            i += word == CONTEXT_USER_DEFERRED;
-        }
-    }
-    if (!count) {
-        frames[count++] = sampled_frame(symbols, sample);
-        if (!frames[0])
+    __auto_type chain = &symbols->chain;
+    chain->count = 0;
+    if (!push_recorded_frames(symbols, sample) && has_stack_copy(sample))
+        push_unwound_frames(symbols, sample);
+    if (!chain->count) {
+        const pt_frame *frame = sampled_frame(symbols, sample);
+        if (!frame)
             return NULL;
+        push_frame(symbols, frame, symbols->inlining == INLINE_ALWAYS);
     }
     const pt_map *known = symbols->stacks.by_hash;
     if (detail == BY_FUNCTION && known && pt_map_count(known) > FEW_STACKS)
-        for (size_t i = 0; i < count; i++)
-            frames[i] = function_of(symbols, frames[i]);
-    return pool_intern(&symbols->stacks, frames, count * sizeof *frames, NULL);
+        for (size_t i = 0; i < chain->count; i++)
+            chain->items[i] = function_of(symbols, chain->items[i]);
+    return pool_intern(&symbols->stacks, chain->items, chain->count * sizeof *chain->items, NULL);
 }
 
 static const pt_name *recall_stack(struct symbols *symbols, const struct sample *sample,
@@ -112,11 +152,10 @@ static const pt_stack *take_stack(struct symbols *symbols, const struct sample *
 {
     if (sample->stack)
         return sample->stack;
-    const pt_name *stack = recall_stack(symbols, sample, detail);
+    const pt_name *stack = has_stack_copy(sample) ? intern_stack(symbols, sample, detail)
+                                                  : recall_stack(symbols, sample, detail);
     if (stack)
         ((struct stack_use *)pool_extra(&symbols->stacks, stack))->samples++;
-    if (sample->extras && sample->extras->user_stack.length)
-        ++*symbols->stacks_not_unwound;
     return (const pt_stack *)stack;
 }
 

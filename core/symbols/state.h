@@ -13,11 +13,22 @@ enum realm {
     REALM_UNSTATED,
 };
 
+struct frame_details {
+    const struct unwind_rule *rule;
+    pt_frames expansion; /* with its inlined calls, the innermost first; empty until asked for */
+    pt_source source;
+    const pt_frame *whole; /* for a level of an expansion, the frame that was expanded */
+    uint32_t level;
+    bool has_rule, has_source;
+    bool lacks_table; /* its code is at hand or was made at run time, and has no rule */
+};
+
 struct frame {
     pt_frame public;
     struct image *image;      /* NULL when nothing is known to be mapped there */
     const pt_frame *function; /* the first frame that was seen to share its name, or NULL */
-    bool generated;           /* in code that the kernel made at run time, which `image` names */
+    struct frame_details *details;
+    bool generated; /* in code that the kernel made at run time, which `image` names */
     bool looked_up;
 };
 
@@ -31,6 +42,7 @@ struct symbols {
     struct origin origin;
     struct kernel kernel;
     const char *symfs;
+    enum inlining inlining;
     const struct space *kernel_space;
     struct spaces *generated; /* its kernel space has an image for each run-time symbol */
     uint64_t kernel_symbol_changes;
@@ -38,13 +50,14 @@ struct symbols {
     pt_map *frames;    /* image, address and realm -> struct frame * */
     pt_map *functions; /* image, flags and symbol -> const pt_frame * */
     struct arena frame_memory;
+    uint32_t frame_count;
     struct recent_frame *recent_frames;
 
     struct pool stacks;
     struct recent_stack *recent_stacks;
     PT_ARRAY(const pt_frame *) chain; /* the stack being built */
 
-    uint64_t *unnamed_frames, *stacks_not_unwound;
+    uint64_t *unnamed_frames, *stacks_cut_short;
 };
 
 /* Changes whenever the meaning of a kernel address may have. */
@@ -70,5 +83,24 @@ const pt_frame *intern_frame(struct symbols *symbols, const struct space *space,
 const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame);
 /* The one frame that stands for all those of the same name. */
 const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame);
+struct binary *binary_of(struct symbols *symbols, struct image *image)
+    __attribute__((returns_nonnull));
+
+/* details.c */
+struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame);
+/* NULL when there is none; lacks_unwind_table() then says whether that is by design. */
+const struct unwind_rule *unwind_rule_of(struct symbols *symbols, const pt_frame *frame,
+                                         size_t register_count);
+bool lacks_unwind_table(const pt_frame *frame);
+pt_frames expansion_of(struct symbols *symbols, const pt_frame *frame);
+
+/* stacks.c */
+/* Adds a caller to the stack being built, with its inlined calls if `expand`. */
+void push_frame(struct symbols *symbols, const pt_frame *frame, bool expand);
+/* The memory in which a user's stack lies, given its innermost address. */
+const struct space *user_space(const struct sample *sample, uint64_t address);
+
+/* unwind.c: adds the user's frames, from the sample's registers and its copy of the stack. */
+void push_unwound_frames(struct symbols *symbols, const struct sample *sample);
 
 #endif

@@ -22,6 +22,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
     *symbols = (struct symbols){
         .origin = {source, spaces},
         .symfs = options->symfs,
+        .inlining = options->inlining,
         .kernel_space = spaces_kernel(spaces),
         .generated = spaces_new(),
         .frames = pt_map_new(2, sizeof(struct frame *)),
@@ -29,9 +30,8 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
         .stacks = {.extra = sizeof(struct stack_use)},
         .unnamed_frames =
             quality_counter(quality, "unnamed_frames", "distinct addresses have no symbol"),
-        .stacks_not_unwound =
-            quality_counter(quality, "stacks_not_unwound",
-                            "stacks lack their user-space callers, which need DWARF unwinding"),
+        .stacks_cut_short = quality_counter(quality, "stacks_cut_short",
+                                            "stacks could not be unwound to their root"),
     };
     if ((!options->symfs || check_symfs(options->symfs, error)) &&
         kernel_open(&symbols->kernel, &symbols->origin, options, error))

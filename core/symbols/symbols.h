@@ -7,9 +7,13 @@
 
 #include <ptrace/stack.h>
 
-/* Each is NULL unless the user gave it. */
+/* Which stacks get a frame for each inlined call: by default, those that were unwound. */
+enum inlining { INLINE_UNWOUND, INLINE_ALWAYS, INLINE_NEVER };
+
+/* Each path is NULL unless the user gave it. */
 struct symbol_options {
     const char *kallsyms, *vmlinux, *symfs;
+    enum inlining inlining;
 };
 
 struct symbols;
@@ -22,13 +26,14 @@ void symbols_free(struct symbols *symbols);
 /* Takes note of a SIDEBAND_KERNEL_SYMBOL. */
 void symbols_add_kernel_symbol(struct symbols *symbols, const struct sideband *change);
 
-/* These five stand behind the functions of the same purpose in <ptrace/stack.h>. */
+/* These stand behind the functions of the same purpose in <ptrace/stack.h>. */
 const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample);
 const pt_stack *symbols_functions(struct symbols *symbols, const struct sample *sample);
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample);
 pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack);
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task,
                                  uint64_t address);
+pt_source symbols_source(struct symbols *symbols, const pt_frame *frame);
 
 /* Stands behind pt_task_is_32_bit(). */
 bool symbols_is_32_bit(struct symbols *symbols, const struct space *space);

@@ -42,6 +42,14 @@ PT_API pt_frames pt_stack_frames(pt_run *run, const pt_stack *stack);
 PT_API const pt_frame *pt_frame_at(pt_run *run, const pt_task *task, uint64_t address)
     __attribute__((returns_nonnull));
 
+typedef struct pt_source {
+    const pt_name *file; /* NULL when unknown */
+    uint32_t line;
+} pt_source;
+
+/* Where the frame stands in its source, by its file's debug information. */
+PT_API pt_source pt_frame_source(pt_run *run, const pt_frame *frame);
+
 /* Appends the frame's name in a collapsed stack: its symbol, else "[libc.so.6]" or "[unknown]". */
 PT_API void pt_put_frame(pt_buffer *out, const pt_frame *frame);
 /* Appends "function+0x1f", or the address in hex when it has no symbol. */
