@@ -227,7 +227,7 @@ bool stream_live(struct source *source, struct sink *sink, struct quality *quali
     }
     order_release(&order);
     layouts_release(&stream->layouts);
-    free(stream->tally.samples.items);
+    tally_release(&stream->tally);
     free(stream->ready.items);
     free(stream);
     return error->status == STATUS_OK;

@@ -17,9 +17,6 @@ enum {
 
 enum detail { BY_ADDRESS, BY_FUNCTION };
 
-/* The user's part of the chain comes in a later record; the word after this is no address. */
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
-
 /* The chain itself is not kept: two that agree in all of this, by chance, are too rare to meet. */
 struct recent_stack {
     uint64_t hash, context, ip;
@@ -44,8 +41,7 @@ static enum realm realm_of_marker(uint64_t marker)
 {
     if (marker == (uint64_t)PERF_CONTEXT_KERNEL)
         return REALM_KERNEL;
-    bool user = marker == (uint64_t)PERF_CONTEXT_USER || marker == CONTEXT_USER_DEFERRED;
-    return user ? REALM_USER : REALM_FOREIGN;
+    return marker == (uint64_t)PERF_CONTEXT_USER ? REALM_USER : REALM_FOREIGN;
 }
 
 static const struct space *space_of(const struct sample *sample)
@@ -90,7 +86,6 @@ static bool push_recorded_frames(struct symbols *symbols, const struct sample *s
         uint64_t word = load_u64(sample->chain.data + i * sizeof word);
         if (word >= (uint64_t)PERF_CONTEXT_MAX) {
             realm = realm_of_marker(word);
-            i += word == CONTEXT_USER_DEFERRED;
             continue;
         }
         bool expand = realm == REALM_USER && symbols->inlining == INLINE_ALWAYS;

@@ -27,7 +27,7 @@ static void close_recording(struct source *source)
         tracepoints_free(recording->tracepoints);
     inflater_free(recording->inflater);
     free(recording->gathered.data);
-    free(recording->tally.samples.items);
+    tally_release(&recording->tally);
     source_release(source);
     free(recording);
 }

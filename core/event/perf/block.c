@@ -56,8 +56,11 @@ PT_INLINE const char *index_sample(struct indexer *indexer, const uint8_t *recor
         indexer->time = sample.event.time;
     if (indexer->tally)
         count_sample(indexer->tally, layout, &sample.event);
-    if (layout->type->capture.wanted)
-        add_entry(indexer, (size_t)(record - indexer->block->data), layout->index);
+    if (!layout->type->capture.wanted)
+        return NULL;
+    add_entry(indexer, (size_t)(record - indexer->block->data), layout->index);
+    if (PT_UNLIKELY(chain_is_deferred(sample.chain)) && indexer->tally)
+        await_chain(&indexer->tally->awaited, sample.chain, indexer->time);
     return NULL;
 }
 
@@ -90,10 +93,26 @@ static void count_other(struct indexer *indexer, const struct layout *layout, co
     }
 }
 
+static void index_deferred_chain(struct indexer *indexer, const struct layout *layout,
+                                 const uint8_t *record)
+{
+    size_t offset = (size_t)(record - indexer->block->data);
+    indexer->time = trailer_time(layout, record, indexer->time);
+    add_entry(indexer, offset, NO_LAYOUT);
+    if (!indexer->tally)
+        return;
+    note_chain_arrived(&indexer->tally->awaited, record, indexer->time);
+    *PT_PUSH(indexer->block->deferred_chains) = (uint32_t)offset;
+}
+
 static const char *index_other(struct indexer *indexer, const uint8_t *record,
                                struct perf_event_header header)
 {
     const struct layout *layout = layout_of_sideband(indexer->layouts, record, header.size);
+    if (header.type == RECORD_DEFERRED_CALLCHAIN) {
+        index_deferred_chain(indexer, layout, record);
+        return NULL;
+    }
     if (!is_sideband(header.type)) {
         if (indexer->tally)
             count_other(indexer, layout, record);
@@ -155,7 +174,7 @@ const char *block_index(struct block *block, const struct layouts *layouts, stru
     block->time_before = tally->previous_time;
     const char *fault = build_index(&indexer, whole ? SIZE_MAX : BLOCK_SIZE);
     tally->previous_time = indexer.time;
-    block->safe_time = tally->safe_time;
+    block->safe_time = time_with_whole_chains(&tally->awaited, tally->safe_time, block->size);
     return fault;
 }
 
@@ -178,7 +197,14 @@ void block_free(struct block *block)
     free(block->memory);
     free(block->entries);
     free(block->losses.items);
+    free(block->deferred_chains.items);
     free(block);
+}
+
+void tally_release(struct tally *tally)
+{
+    free(tally->samples.items);
+    pt_map_free(tally->awaited.by_cookie);
 }
 
 void tally_publish(const struct tally *tally, const struct layouts *layouts, struct source *source,

@@ -5,6 +5,7 @@
 #ifndef EVENT_PERF_BLOCK_H
 #define EVENT_PERF_BLOCK_H
 
+#include "event/perf/deferred.h"
 #include "event/perf/layout.h"
 #include "event/source.h"
 
@@ -30,6 +31,7 @@ struct block {
     struct entry *entries; /* NULL while it sleeps */
     size_t count, next;
     PT_ARRAY(struct loss) losses;
+    PT_ARRAY(uint32_t) deferred_chains; /* the offsets of their records */
     struct block *next_spent;
 };
 
@@ -41,6 +43,7 @@ struct tally {
     uint64_t first_time, last_time; /* of samples */
     uint64_t previous_time;
     uint64_t round_end, safe_time;
+    struct awaited_chains awaited;
     uint64_t cpu_time[PT_MAX_CPUS + 1]; /* of each CPU's last sample, from CPU -1 */
 };
 
@@ -59,6 +62,7 @@ void block_free(struct block *block);
 /* Sorts by time, keeping the order of equal ones. Fastest on a few sorted runs. */
 void sort_entries(struct entry *entries, size_t count);
 
+void tally_release(struct tally *tally);
 /* Moves the tally into the types' counts, the input's times and the quality counters. */
 void tally_publish(const struct tally *tally, const struct layouts *layouts, struct source *source,
                    struct quality *quality);

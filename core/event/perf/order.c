@@ -30,6 +30,8 @@ bool order_add(struct order *order, struct block *block, struct error *error)
 {
     for (size_t i = 0; i < block->losses.count; i++)
         order->sink->loss(order->sink, &block->losses.items[i]);
+    for (size_t i = 0; i < block->deferred_chains.count; i++)
+        deferred_keep(&order->deferred, block->data + block->deferred_chains.items[i]);
     if (!block->count) {
         block_free(block);
         return true;
@@ -68,7 +70,9 @@ static bool is_second_copy(struct order *order, const struct layout *layout, con
 static void deliver_sideband(struct order *order, const uint8_t *record, size_t size)
 {
     struct sideband change;
-    if (!decode_sideband(layout_of_sideband(order->layouts, record, size), record, &change))
+    if (record_header(record).type == RECORD_DEFERRED_CALLCHAIN)
+        deferred_forget(&order->deferred, record);
+    else if (!decode_sideband(layout_of_sideband(order->layouts, record, size), record, &change))
         order->sink->sideband(order->sink, &change);
 }
 
@@ -89,6 +93,10 @@ PT_INLINE void deliver_entry(struct order *order, struct turn turn, const struct
     if (PT_UNLIKELY(decode_sample(layout, record, size, &sample, &extras)) ||
         (PT_UNLIKELY(layout->shares_type) && is_second_copy(order, layout, &sample.event)))
         return;
+    if (PT_UNLIKELY(chain_is_deferred(sample.chain)) &&
+        !deferred_complete(&order->deferred, &sample))
+        ++*quality_counter(order->quality, "deferred_stacks_missing",
+                           "stacks lack their deferred user part");
     turn.sink->sample(turn.sink, &sample);
 }
 
@@ -172,5 +180,6 @@ void order_release(struct order *order)
         block_free(order->blocks.items[i].value);
     order_free_spent(order);
     free(order->blocks.items);
+    deferred_release(&order->deferred);
     pt_map_free(order->last_shared);
 }

@@ -16,6 +16,7 @@ struct order {
     size_t copied_bytes;           /* of the others, which cannot sleep */
     _Atomic(struct block *) spent; /* delivered, and not yet freed */
     size_t spent_count;
+    struct deferred_chains deferred;
     pt_map *last_shared; /* by CPU, its last sample of a tracepoint that was recorded twice */
 };
 
