@@ -2,7 +2,7 @@
 #ifndef EVENT_SAMPLE_H
 #define EVENT_SAMPLE_H
 
-#include <ptrace/event.h>
+#include <ptrace/stack.h>
 
 /* Arrays of 64-bit words point into the record, and may be unaligned: read them with load_u64(). */
 struct words {
@@ -15,12 +15,20 @@ struct registers {
     const uint8_t *values;
 };
 
+/* A frame that the source knows by name. It keeps each distinct one for the run. */
+struct given_frame {
+    pt_frame frame;
+    const pt_frame *adopted; /* belongs to the symbols layer; NULL at first */
+};
+
 struct sample_extras {
     uint32_t present; /* bit N: values[N] was recorded */
     uint64_t values[PT_EXTRA_COUNT];
-    struct words branches;         /* three words each */
-    struct registers registers[2]; /* by pt_register_set */
-    pt_text user_stack;            /* the bytes from the user stack pointer up */
+    struct words branches;             /* three words each */
+    struct registers registers[2];     /* by pt_register_set */
+    pt_text user_stack;                /* the bytes from the user stack pointer up */
+    struct given_frame *const *frames; /* in place of a chain, the leaf first */
+    size_t frame_count;
 };
 
 struct sample {

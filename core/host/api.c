@@ -115,6 +115,16 @@ const pt_frame *pt_frame_at(pt_run *run, const pt_task *task, uint64_t address)
     return symbols_frame_at(run->session->symbols, task_of(task), address);
 }
 
+const pt_frame *pt_named_frame(pt_run *run, const pt_frame *like)
+{
+    return symbols_named_frame(run->session->symbols, like);
+}
+
+const pt_stack *pt_stack_of(pt_run *run, pt_frames frames)
+{
+    return symbols_stack_of(run->session->symbols, frames);
+}
+
 pt_source pt_frame_source(pt_run *run, const pt_frame *frame)
 {
     return symbols_source(run->session->symbols, frame);

@@ -142,7 +142,9 @@ const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame)
     if (frame_of(frame)->function)
         return frame_of(frame)->function;
     look_up_frame(symbols, frame);
-    uint64_t key[] = {(uintptr_t)frame_of(frame)->image, frame->flags, (uintptr_t)frame->symbol};
+    const void *home =
+        frame_of(frame)->image ? (const void *)frame_of(frame)->image : frame->library;
+    uint64_t key[] = {(uintptr_t)home, frame->flags, (uintptr_t)frame->symbol};
     const pt_frame **first = pt_map_insert(symbols->functions, key, NULL);
     if (!*first)
         *first = frame;

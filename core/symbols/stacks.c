@@ -51,6 +51,8 @@ static const struct space *space_of(const struct sample *sample)
 
 static const pt_frame *sampled_frame(struct symbols *symbols, const struct sample *sample)
 {
+    if (sample->extras && sample->extras->frame_count)
+        return adopt_frame(symbols, sample->extras->frames[0]);
     if (!(sample->event.type->has & PT_HAS_IP))
         return NULL;
     return intern_frame(symbols, space_of(sample), realm_of_mode(sample->mode), sample->event.ip);
@@ -108,6 +110,8 @@ static const pt_name *intern_stack(struct symbols *symbols, const struct sample 
 {
     __auto_type chain = &symbols->chain;
     chain->count = 0;
+    for (size_t i = 0; sample->extras && i < sample->extras->frame_count; i++)
+        push_frame(symbols, adopt_frame(symbols, sample->extras->frames[i]), false);
     if (!push_recorded_frames(symbols, sample) && has_stack_copy(sample))
         push_unwound_frames(symbols, sample);
     if (!chain->count) {
@@ -147,8 +151,10 @@ static const pt_stack *take_stack(struct symbols *symbols, const struct sample *
 {
     if (sample->stack)
         return sample->stack;
-    const pt_name *stack = has_stack_copy(sample) ? intern_stack(symbols, sample, detail)
-                                                  : recall_stack(symbols, sample, detail);
+    bool chain_tells_all =
+        !has_stack_copy(sample) && !(sample->extras && sample->extras->frame_count);
+    const pt_name *stack = !chain_tells_all ? intern_stack(symbols, sample, detail)
+                                            : recall_stack(symbols, sample, detail);
     if (stack)
         ((struct stack_use *)pool_extra(&symbols->stacks, stack))->samples++;
     return (const pt_stack *)stack;

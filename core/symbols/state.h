@@ -47,8 +47,9 @@ struct symbols {
     struct spaces *generated; /* its kernel space has an image for each run-time symbol */
     uint64_t kernel_symbol_changes;
 
-    pt_map *frames;    /* image, address and realm -> struct frame * */
-    pt_map *functions; /* image, flags and symbol -> const pt_frame * */
+    pt_map *frames;       /* image, address and realm -> struct frame * */
+    pt_map *functions;    /* image, flags and symbol -> const pt_frame * */
+    pt_map *named_frames; /* the members of a pt_frame -> struct frame * */
     struct arena frame_memory;
     uint32_t frame_count;
     struct recent_frame *recent_frames;
@@ -85,6 +86,9 @@ const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame);
 const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame);
 struct binary *binary_of(struct symbols *symbols, struct image *image)
     __attribute__((returns_nonnull));
+
+/* named.c */
+const pt_frame *adopt_frame(struct symbols *symbols, struct given_frame *given);
 
 /* details.c */
 struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame);

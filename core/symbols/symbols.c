@@ -27,6 +27,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
         .generated = spaces_new(),
         .frames = pt_map_new(2, sizeof(struct frame *)),
         .functions = pt_map_new(3, sizeof(const pt_frame *)),
+        .named_frames = pt_map_new(5, sizeof(struct frame *)),
         .stacks = {.extra = sizeof(struct stack_use)},
         .unnamed_frames =
             quality_counter(quality, "unnamed_frames", "distinct addresses have no symbol"),
@@ -54,6 +55,7 @@ void symbols_free(struct symbols *symbols)
     spaces_free(symbols->generated);
     pt_map_free(symbols->frames);
     pt_map_free(symbols->functions);
+    pt_map_free(symbols->named_frames);
     arena_release(&symbols->frame_memory);
     pool_release(&symbols->stacks);
     free(symbols->recent_frames);

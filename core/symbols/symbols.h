@@ -33,6 +33,8 @@ const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sampl
 pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack);
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task,
                                  uint64_t address);
+const pt_frame *symbols_named_frame(struct symbols *symbols, const pt_frame *like);
+const pt_stack *symbols_stack_of(struct symbols *symbols, pt_frames frames);
 pt_source symbols_source(struct symbols *symbols, const pt_frame *frame);
 
 /* Stands behind pt_task_is_32_bit(). */

@@ -42,6 +42,12 @@ PT_API pt_frames pt_stack_frames(pt_run *run, const pt_stack *stack);
 PT_API const pt_frame *pt_frame_at(pt_run *run, const pt_task *task, uint64_t address)
     __attribute__((returns_nonnull));
 
+/* A frame that need lie nowhere, with the members of `like` but its `index`. */
+PT_API const pt_frame *pt_named_frame(pt_run *run, const pt_frame *like)
+    __attribute__((returns_nonnull));
+/* The stack of these frames of this run, the leaf first. NULL for none. */
+PT_API const pt_stack *pt_stack_of(pt_run *run, pt_frames frames);
+
 typedef struct pt_source {
     const pt_name *file; /* NULL when unknown */
     uint32_t line;
