@@ -150,7 +150,8 @@ pt_demand pt_demand_for(pt_run *run, const char *name)
     const struct event_type *type = catalog_find(&run->session->source->catalog, name);
     if (!type || !type->route || type->route->publisher != run || !type->capture.wanted)
         return (pt_demand){0};
-    return (pt_demand){&type->public, type->capture.stack};
+    return (pt_demand){&type->public, type->capture.stack, type->capture.cgroup,
+                       !type->capture.details};
 }
 
 bool pt_may_be_wanted(const pt_type *type, const pt_interval *payload, const char *const *known)

@@ -114,6 +114,7 @@ static void widen_capture(struct capture *capture, const pt_subscription *spec)
     capture->system_wide |= spec->system_wide;
     capture->cgroup |= spec->cgroup;
     capture->user_abi |= spec->user_abi;
+    capture->details |= !spec->times_only;
 }
 
 static void want_publisher(pt_run *run, const struct event_type *type)

@@ -1,9 +1,10 @@
-/* Publishes sched.wait and sched.run: reads the scheduler's tracepoints into a schedule. */
+/* Publishes sched.wait, .run and .sleep: reads the scheduler's tracepoints into a schedule. */
 #include "schedule.h"
 
 #define SWITCH "sched:sched_switch"
 #define WAKEUP "sched:sched_waking|sched:sched_wakeup"
 #define FIRST_WAKEUP "sched:sched_wakeup_new"
+#define MIGRATION "sched:sched_migrate_task"
 
 struct switches {
     struct schedule *schedule;
@@ -15,15 +16,27 @@ struct wakeups {
     const pt_field *pid, *target_cpu;
 };
 
+struct migrations {
+    struct schedule *schedule;
+    const pt_field *pid, *orig_cpu, *dest_cpu;
+};
+
 struct publisher {
     struct switches switches;
     struct wakeups wakeups, first_wakeups;
+    struct migrations migrations;
     struct schedule schedule;
 };
 
 static pt_task *task_in(pt_run *run, const pt_event *event, const pt_field *tid)
 {
     return pt_task_of(run, (int32_t)pt_int(event, tid), event->cpu);
+}
+
+static int32_t cpu_in(const pt_event *event, const pt_field *field)
+{
+    int64_t cpu = field ? pt_int(event, field) : -1;
+    return cpu >= 0 && cpu < PT_MAX_CPUS ? (int32_t)cpu : -1;
 }
 
 static void on_switch(void *state, const pt_event *event)
@@ -39,9 +52,8 @@ static void on_switch(void *state, const pt_event *event)
 static void on_wakeup(void *state, const pt_event *event)
 {
     const struct wakeups *self = state;
-    int64_t cpu = self->target_cpu ? pt_int(event, self->target_cpu) : -1;
     schedule_wake(self->schedule, event, task_in(self->schedule->run, event, self->pid),
-                  cpu >= 0 && cpu < PT_MAX_CPUS ? (int32_t)cpu : -1);
+                  cpu_in(event, self->target_cpu));
 }
 
 static void *bind_switch(pt_run *run, void *state, const pt_type *type)
@@ -58,43 +70,76 @@ static void *bind_wakeup(pt_run *run, void *state, const pt_type *type)
     struct wakeups *self = state;
     self->pid = pt_bind(run, type, "pid");
     self->target_cpu = pt_find_field(type, "target_cpu");
+    self->schedule->has_wakeups |= strcmp(type->name, FIRST_WAKEUP) != 0;
     return self;
 }
 
-static void follow_wakeups(pt_run *run, const char *pattern, struct wakeups *wakeups)
+static void on_migration(void *state, const pt_event *event)
 {
-    pt_on(run, pattern, on_wakeup, wakeups, bind_wakeup, .optional = true, .all = true,
+    const struct migrations *self = state;
+    schedule_migrate(self->schedule, task_in(self->schedule->run, event, self->pid),
+                     cpu_in(event, self->orig_cpu), cpu_in(event, self->dest_cpu));
+}
+
+static void *bind_migration(pt_run *run, void *state, const pt_type *type)
+{
+    struct migrations *self = state;
+    self->pid = pt_bind(run, type, "pid");
+    self->orig_cpu = pt_find_field(type, "orig_cpu");
+    self->dest_cpu = pt_find_field(type, "dest_cpu");
+    return self;
+}
+
+static void follow_wakeups(pt_run *run, struct publisher *self)
+{
+    struct schedule *schedule = &self->schedule;
+    self->wakeups.schedule = self->first_wakeups.schedule = self->migrations.schedule = schedule;
+    pt_on(run, WAKEUP, on_wakeup, &self->wakeups, bind_wakeup,
+          .stack = schedule->sleeps.demand.stack, .optional = true, .all = true,
           .system_wide = true);
+    pt_on(run, FIRST_WAKEUP, on_wakeup, &self->first_wakeups, bind_wakeup, .optional = true,
+          .all = true, .system_wide = true);
+    if (schedule->some_cpus)
+        pt_on(run, MIGRATION, on_migration, &self->migrations, bind_migration, .optional = true,
+              .all = true, .system_wide = true);
 }
 
 static void start(pt_run *run, void *state)
 {
     struct publisher *self = state;
-    struct schedule *schedule = &self->schedule;
+    struct schedule *schedule = self->switches.schedule = &self->schedule;
     schedule_start(schedule, run);
-    self->switches.schedule = self->wakeups.schedule = self->first_wakeups.schedule = schedule;
-
-    pt_on(run, SWITCH, on_switch, &self->switches, bind_switch, .stack = schedule->runs.stack,
-          .all = true, .system_wide = true);
-    if (schedule->waits.type) {
-        follow_wakeups(run, WAKEUP, &self->wakeups);
-        follow_wakeups(run, FIRST_WAKEUP, &self->first_wakeups);
-    }
+    pt_demand waits = schedule->waits, runs = schedule->runs, sleeps = schedule->sleeps.demand;
+    pt_on(run, SWITCH, on_switch, &self->switches, bind_switch, .stack = runs.stack || sleeps.stack,
+          .all = true, .system_wide = true, .cgroup = waits.cgroup || runs.cgroup || sleeps.cgroup);
+    if (waits.type || sleeps.type)
+        follow_wakeups(run, self);
 }
 
 static void finish(pt_run *run, void *state)
 {
-    struct publisher *self = state;
-    schedule_finish(&self->schedule);
-    if (self->schedule.waits.type && !self->wakeups.pid)
-        pt_warn(run, "the recording has no wakeups, so only waits after preemption are seen; "
-                     "record sched:sched_waking too");
-    if (self->schedule.per_task)
+    struct schedule *schedule = &((struct publisher *)state)->schedule;
+    bool waits = schedule->waits.type, sleeps = schedule->sleeps.demand.type;
+    schedule_finish(schedule);
+    if ((waits || sleeps) && !schedule->has_wakeups)
+        pt_warn(run,
+                "the recording has no wakeups, so only waits after preemption are seen%s; "
+                "record sched:sched_waking too",
+                sleeps ? ", and a sleep includes the wait that follows it" : "");
+    if (schedule->per_task)
         pt_warn(run, "the recording follows only some tasks, so it lacks their switch-ins and "
                      "wakeups from outside; only what is certain is reported (record with -a)");
+    if ((waits || sleeps) && schedule->some_cpus)
+        pt_warn(run, "the recording covers only some CPUs, so a task that seems to wait or sleep "
+                     "may have run on another (record all CPUs, or pin the tasks)");
 }
 
-PT_PLUGIN(.name = "sched", .summary = "Pairs scheduler events into waits and runs",
+static void release(void *state)
+{
+    causes_release(&((struct publisher *)state)->schedule.sleeps.causes);
+}
+
+PT_PLUGIN(.name = "sched", .summary = "Pairs scheduler events into waits, runs and sleeps",
           .publishes = PT_PUBLISHES(
               {
                   .name = "sched.wait",
@@ -113,5 +158,20 @@ PT_PLUGIN(.name = "sched", .summary = "Pairs scheduler events into waits and run
                   .summary = "A task ran on a CPU",
                   .fields = PT_FIELDS(PT_FIELD(struct sched_run, state, PT_FIELD_NAME)),
                   .needs = PT_STRINGS(SWITCH),
+              },
+              {
+                  .name = "sched.sleep",
+                  .summary = "A task slept or was blocked until it was woken",
+                  .fields = PT_FIELDS(PT_FIELD(struct sched_sleep, state, PT_FIELD_NAME),
+                                      PT_FIELD(struct sched_sleep, cause, PT_FIELD_NAME),
+                                      PT_FIELD(struct sched_sleep, waker_tid, PT_FIELD_INT),
+                                      PT_FIELD(struct sched_sleep, waker_comm, PT_FIELD_NAME),
+                                      PT_FIELD(struct sched_sleep, waker_serial, PT_FIELD_INT),
+                                      PT_FIELD(struct sched_sleep, waker_stack, PT_FIELD_STACK),
+                                      PT_FIELD(struct sched_sleep, by_interrupt, PT_FIELD_BOOL),
+                                      PT_FIELD(struct sched_sleep, probable, PT_FIELD_BOOL)),
+                  .needs = PT_STRINGS(SWITCH),
+                  .uses = PT_STRINGS(WAKEUP, FIRST_WAKEUP),
               }),
-          .state_size = sizeof(struct publisher), .start = start, .finish = finish);
+          .state_size = sizeof(struct publisher), .start = start, .finish = finish,
+          .release = release);

@@ -65,12 +65,24 @@ static void on_gap(void *state, const pt_gap *gap)
         cpu_at(self, gap->cpu)->last_gap = ++self->gaps;
 }
 
+/* The input does not list its CPUs, so those count as recorded that have shown an event. */
+static bool is_unrecorded(struct schedule *self, int32_t cpu)
+{
+    return PT_UNLIKELY(self->some_cpus) && cpu >= 0 && !cpu_at(self, cpu)->has_switched &&
+           !cpu_at(self, cpu)->has_woken;
+}
+
+static inline bool has_gap_since(struct schedule *self, uint64_t gaps, int32_t cpu, int32_t other)
+{
+    return PT_UNLIKELY(self->gaps != gaps) &&
+           PT_MAX(cpu_at(self, cpu)->last_gap, cpu_at(self, other)->last_gap) > gaps;
+}
+
 /* Whether the thread, which is now found on `cpu`, may have left its phase unseen. */
 static inline bool is_doubtful(struct schedule *self, const struct thread *thread, int32_t cpu)
 {
-    if (PT_UNLIKELY(self->gaps != thread->gaps_before) &&
-        PT_MAX(cpu_at(self, thread->cpu)->last_gap, cpu_at(self, cpu)->last_gap) >
-            thread->gaps_before)
+    if (has_gap_since(self, thread->gaps_before, thread->cpu, cpu) ||
+        (thread->cpu != cpu && is_unrecorded(self, thread->cpu)))
         return true;
     /* A run ends on its own CPU, but any CPU can take a waiting task. */
     return pt_lost_since(self->run, thread->since, is_waiting(thread) ? PT_ANY_CPU : thread->cpu);
@@ -84,8 +96,18 @@ static void discard(struct schedule *self, struct thread *thread)
     thread->phase = UNSEEN;
 }
 
+static inline void discard_sleep(struct schedule *self, pt_task *task)
+{
+    if (!self->sleeps.demand.type)
+        return;
+    struct sleeper *sleeper = sleeper_of(&self->sleeps, task);
+    *self->discarded += sleeper->pending;
+    sleeper->pending = false;
+}
+
 static void on_task_end(void *state, pt_task *task)
 {
+    discard_sleep(state, task);
     discard(state, thread_of(state, task));
 }
 
@@ -113,10 +135,31 @@ static inline void publish_wait(struct schedule *self, pt_task *task, uint64_t e
     pt_publish(self->run, self->waits.type, task, cpu, NULL, &wait.interval);
 }
 
-static const pt_name *state_name(pt_task_state state)
+static const pt_name *state_name(struct schedule *self, pt_task_state state)
 {
     const char letters[] = {state.letter, '+'};
-    return pt_intern((pt_text){letters, state.preempted ? 2 : 1});
+    const pt_name **name = &self->state_names[state.preempted][(uint8_t)state.letter];
+    if (PT_UNLIKELY(!*name))
+        *name = pt_intern((pt_text){letters, state.preempted ? 2 : 1});
+    return *name;
+}
+
+/* The task gets `cpu`, or else the input has ended and `cpu` is -1. */
+static void end_sleep(struct schedule *self, pt_task *task, int32_t cpu, bool at_end)
+{
+    const struct thread *thread = thread_of(self, task);
+    const struct sleeper *sleeper = sleeper_of(&self->sleeps, task);
+    bool woken = is_waiting(thread);
+    if (!sleeper->pending)
+        return;
+    bool end_is_known = woken || (!self->per_task && (at_end || !self->has_wakeups));
+    if (!end_is_known || (thread->cpu != cpu && is_unrecorded(self, thread->cpu)) ||
+        has_gap_since(self, sleeper->gaps_before, sleeper->cpu, at_end ? sleeper->cpu : cpu) ||
+        pt_lost_since(self->run, sleeper->sleep.interval.start, PT_ANY_CPU))
+        discard_sleep(self, task);
+    else
+        sleeps_publish(&self->sleeps, task, woken ? thread->since : pt_now(self->run),
+                       at_end && !woken);
 }
 
 /* ---- Wakeups ---- */
@@ -134,20 +177,36 @@ void schedule_wake(struct schedule *self, const pt_event *event, pt_task *task, 
 {
     struct thread *thread = thread_of(self, task);
     thread_of(self, event->task)->recorded = true;
+    cpu_at(self, event->cpu)->has_woken = true;
     if (task->tid <= 0)
         return;
 
     bool runnable = thread->phase == RUNNING || thread->phase == PREEMPTED;
-    if (thread->phase == WOKEN || (runnable && is_doubtful(self, thread, thread->cpu)))
+    if (thread->phase == WOKEN || (runnable && is_doubtful(self, thread, thread->cpu))) {
         discard(self, thread); /* it must have gone to sleep unseen */
+        discard_sleep(self, task);
+    }
     if (thread->phase == PREEMPTED)
         return;
 
     thread->waker = waker_of(event);
+    if (self->sleeps.demand.type)
+        sleeps_note_waker(&self->sleeps, event, task);
     if (thread->phase == RUNNING || (thread->phase == UNSEEN && task == event->task))
         thread->woken_while_running = true;
     else
         enter(self, thread, WOKEN, event->time, cpu);
+}
+
+void schedule_migrate(struct schedule *self, pt_task *task, int32_t from, int32_t to)
+{
+    struct thread *thread = thread_of(self, task);
+    if (is_unrecorded(self, from)) {
+        discard(self, thread);
+        discard_sleep(self, task);
+    } else if (thread->phase != RUNNING) {
+        thread->cpu = to;
+    }
 }
 
 /* ---- Switches ---- */
@@ -161,7 +220,8 @@ static void end_run(struct schedule *self, const pt_event *event, pt_task *task,
     } else if (thread->cpu != event->cpu || is_doubtful(self, thread, event->cpu)) {
         discard(self, thread);
     } else {
-        struct sched_run run = {interval_until(thread, event->time, false), state_name(state)};
+        struct sched_run run = {interval_until(thread, event->time, false),
+                                state_name(self, state)};
         const pt_stack *stack = self->runs.stack ? pt_event_stack(self->run, event) : NULL;
         pt_publish(self->run, self->runs.type, task, event->cpu, stack, &run.interval);
     }
@@ -175,6 +235,21 @@ static void miss_switch_in(struct schedule *self, struct thread *thread, int32_t
         thread->woken_while_running = true;
     else
         discard(self, thread);
+}
+
+static bool is_dead(pt_task_state state)
+{
+    return state.letter == 'X' || state.letter == 'Z' || state.letter == 'x';
+}
+
+static void begin_sleep(struct schedule *self, const pt_event *event, pt_task *task,
+                        pt_task_state state)
+{
+    enum phase phase = thread_of(self, task)->phase;
+    discard_sleep(self, task); /* the switch-in that ended the last one was not seen */
+    if (task->tid > 0 && phase != PREEMPTED && !is_dead(state))
+        sleeps_begin(&self->sleeps, event, task, state_name(self, state), phase == WOKEN_EARLY)
+            ->gaps_before = self->gaps;
 }
 
 static void switch_out(struct schedule *self, const pt_event *event, pt_task *task,
@@ -193,10 +268,11 @@ static void switch_out(struct schedule *self, const pt_event *event, pt_task *ta
         thread->waker = NO_WAKER;
     } else if (PT_UNLIKELY(thread->woken_while_running)) {
         /* A per-task recording could lack the later wakeup that proves this one spent. */
-        bool dead = state.letter == 'X' || state.letter == 'Z' || state.letter == 'x';
-        phase = dead || self->per_task ? SLEEPING : WOKEN_EARLY;
+        phase = is_dead(state) || self->per_task ? SLEEPING : WOKEN_EARLY;
     }
     enter(self, thread, phase, event->time, event->cpu);
+    if (self->sleeps.demand.type)
+        begin_sleep(self, event, task, state);
 }
 
 static void end_wait(struct schedule *self, const pt_event *event, pt_task *task,
@@ -217,6 +293,8 @@ static void switch_in(struct schedule *self, const pt_event *event, pt_task *tas
     struct thread *thread = thread_of(self, task);
     if (PT_UNLIKELY(thread->phase == RUNNING))
         discard(self, thread);
+    if (self->sleeps.demand.type)
+        end_sleep(self, task, event->cpu, false);
     if (self->waits.type && task->tid > 0)
         end_wait(self, event, task, prev);
     enter(self, thread, RUNNING, event->time, event->cpu);
@@ -238,7 +316,9 @@ void schedule_start(struct schedule *self, pt_run *run)
     self->waits = pt_demand_for(run, "sched.wait");
     self->runs = pt_demand_for(run, "sched.run");
     self->threads = pt_task_slot(run, sizeof(struct thread));
+    sleeps_start(&self->sleeps, run);
     self->per_task = pt_input_of(run)->per_task;
+    self->some_cpus = pt_input_of(run)->some_cpus;
     self->discarded = pt_discarded_intervals(run);
     self->unseen_starts = pt_unseen_starts(run);
     self->unconfirmed = pt_counter(run, "unconfirmed_waits",
@@ -254,12 +334,15 @@ static void flush_task(void *state, pt_task *task)
     uint64_t end = pt_now(self->run);
     bool end_would_show = !self->per_task || (thread->phase == RUNNING && thread->recorded);
 
-    if (!end_would_show || is_doubtful(self, thread, thread->cpu)) {
+    if (self->sleeps.demand.type && thread->phase != WOKEN_EARLY)
+        end_sleep(self, task, -1, true);
+    if (!end_would_show || is_unrecorded(self, thread->cpu) ||
+        is_doubtful(self, thread, thread->cpu)) {
         discard(self, thread);
     } else if (thread->phase == RUNNING && self->runs.type) {
         struct sched_run run = {interval_until(thread, end, true)};
         pt_publish(self->run, self->runs.type, task, thread->cpu, NULL, &run.interval);
-    } else if (thread->phase == WOKEN_EARLY && self->waits.type) {
+    } else if (thread->phase == WOKEN_EARLY && (self->waits.type || self->sleeps.demand.type)) {
         ++*self->unconfirmed;
     } else if (is_waiting(thread) && self->waits.type) {
         publish_wait(self, task, end, thread->cpu, NULL);

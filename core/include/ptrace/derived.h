@@ -36,6 +36,8 @@ typedef struct pt_derived {
 typedef struct pt_demand {
     const pt_type *type; /* NULL when it has no subscriber */
     bool stack;
+    bool cgroup;
+    bool times_only; /* true of every subscriber */
 } pt_demand;
 
 PT_API pt_demand pt_demand_for(pt_run *run, const char *name);

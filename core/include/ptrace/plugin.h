@@ -105,6 +105,7 @@ typedef struct pt_subscription {
     bool system_wide;   /* capture it in every task when live, whatever the target */
     bool cgroup;        /* capture the cgroups of tasks when live */
     bool user_abi;      /* capture PT_EXTRA_USER_ABI when live */
+    bool times_only;    /* of a derived event: reads no stack, nor any field found from one */
 } pt_subscription;
 
 /*

@@ -1,0 +1,25 @@
+/* Tells from the kernel's function names who or what ended a sleep. */
+#ifndef SCHED_CAUSE_H
+#define SCHED_CAUSE_H
+
+#include "sleep.h"
+
+enum cause { CAUSE_UNKNOWN, CAUSE_TASK, CAUSE_TIMER, CAUSE_BLOCK_IO, CAUSE_NETWORK, CAUSE_COUNT };
+
+struct causes {
+    pt_run *run;
+    pt_map *verdicts; /* stack -> what it shows */
+    const pt_name *names[CAUSE_COUNT];
+};
+
+void causes_start(struct causes *self, pt_run *run);
+void causes_release(struct causes *self);
+
+/*
+ * Sets the sleep's cause, and withdraws a waker that an interrupt only happened to run on. The
+ * wakeup fired in `context`; `stack` is the sleeper's. Either stack may be NULL.
+ */
+void causes_explain(struct causes *self, struct sched_sleep *sleep, pt_context context,
+                    const pt_stack *stack);
+
+#endif
