@@ -17,4 +17,6 @@ struct command {
 const pt_option *take_command_option(struct arguments *arguments, struct option_set *sets,
                                      const char *command, struct error *error);
 
+extern const struct command STAT_COMMAND, DOCTOR_COMMAND;
+
 #endif

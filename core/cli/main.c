@@ -16,6 +16,8 @@
 
 static const struct command *const COMMANDS[] = {
     &RECORD_COMMAND,
+    &STAT_COMMAND,
+    &DOCTOR_COMMAND,
     NULL,
 };
 

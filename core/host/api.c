@@ -175,6 +175,11 @@ uint64_t *pt_unseen_starts(pt_run *run)
                       "intervals were left out, as their start was not recorded");
 }
 
+bool pt_output_is_terminal(pt_run *run)
+{
+    return run->session->output->is_terminal;
+}
+
 const char *pt_output_format(pt_run *run)
 {
     return run->session->job->report.format->name;

@@ -175,6 +175,8 @@ PT_API void pt_stop(pt_run *run);
 
 /* The value of --format: "text", "json", ... */
 PT_API const char *pt_output_format(pt_run *run);
+/* Whether the results go to a terminal, rather than to a pipe or a file. */
+PT_API bool pt_output_is_terminal(pt_run *run);
 /*
  * The run's output, for a handler that writes a format of its own. Asked for in `start` with
  * `exclusive`, it is the handler's alone: no report is written, and counters go to standard error.
