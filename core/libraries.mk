@@ -4,7 +4,9 @@
 REQUIRED := lua5.4 libtraceevent libelf libdw libzstd libxxhash
 OPTIONAL := libseccomp libtracefs ncursesw
 # Optional too, but without a pkg-config file: name=header.
-OPTIONAL_BY_HEADER := libiberty=libiberty/demangle.h
+OPTIONAL_BY_HEADER := libiberty=libiberty/demangle.h libpfm=perfmon/pfmlib.h
+# Loaded when first needed, rather than linked.
+LAZY := libpfm
 
 has_package = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null && echo $(1))
 has_header = $(shell $(CC) -E -include $(word 2,$(1)) -x c /dev/null >/dev/null 2>&1 && echo $(word 1,$(1)))
@@ -20,6 +22,6 @@ LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-
 # Lua's static library runs scripts faster than the shared one; xxHash is used from its header.
 LIBRARY_LIBS := $(patsubst -llua5.4,-l:liblua5.4.a,\
 	$(shell $(PKG_CONFIG) --libs $(filter-out libxxhash,$(PACKAGES)) 2>/dev/null)) \
-	$(BY_HEADER:lib%=-l%) -lm -ldl
+	$(patsubst lib%,-l%,$(filter-out $(LAZY),$(BY_HEADER))) -lm -ldl
 
 check_libraries = $(if $(MISSING),echo "Missing libraries: $(MISSING). 'make setup' installs them on Debian and Ubuntu." >&2; exit 1,:)

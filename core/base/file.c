@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,4 +66,19 @@ bool read_file_int(int64_t *value, const char *path_format, ...)
     const char *line = first_line(path_format, arguments);
     va_end(arguments);
     return line && parse_int(line, value);
+}
+
+struct names list_folder(const char *path, const char *glob)
+{
+    struct names names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (*name != '.' && fnmatch(glob, name, FNM_EXTMATCH) == 0)
+            *PT_PUSH(names) = pt_name_of(name)->data;
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
 }

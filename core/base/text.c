@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,4 +100,21 @@ bool pt_parse_duration(const char *text, uint64_t *ns)
     uint64_t whole = point == text ? 0 : strtoull(text, NULL, 10);
     return !__builtin_mul_overflow(whole, unit, ns) && !__builtin_add_overflow(*ns, fraction, ns) &&
            *ns <= INT64_MAX;
+}
+
+bool parse_uint(const char *text, uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+pt_text text_trim(pt_text text)
+{
+    while (text.length && isspace((unsigned char)*text.data))
+        text = (pt_text){text.data + 1, text.length - 1};
+    while (text.length && isspace((unsigned char)text.data[text.length - 1]))
+        text.length--;
+    return text;
 }

@@ -39,9 +39,18 @@ static inline pt_text text_until_nul(const void *data, size_t size)
 /* Cuts the next item off a list that `separator` divides. False when none is left. */
 bool text_split(pt_text *list, char separator, pt_text *item);
 
+/* Without the white space at its ends. */
+pt_text text_trim(pt_text text);
+
+static inline bool is_glob(const char *string)
+{
+    return strpbrk(string, "*?[") != NULL;
+}
+
 bool list_contains(const char *list, char separator, const char *item);
 
 /* A whole string as a decimal, or 0x-prefixed hex, integer. */
 bool parse_int(const char *text, int64_t *value);
+bool parse_uint(const char *text, uint64_t *value);
 
 #endif

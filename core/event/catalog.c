@@ -119,8 +119,11 @@ bool event_type_matches(const pt_type *type, const char *glob)
 /* Where the terms of "pmu/terms/" end, if that is what starts the text; else its start. */
 static size_t skip_pmu_terms(pt_text text)
 {
+    const char *start = pt_intern(text_trim((pt_text){text.data, PT_MIN(text.length, 16)}))->data;
+    if (is_probe_name(start) || starts_with(start, "mem:")) /* whose slashes enclose nothing */
+        return 0;
     size_t open = 0;
-    while (open < text.length && !strchr("/:,{", text.data[open]))
+    while (open < text.length && !strchr("/,{", text.data[open]))
         open++;
     if (open == text.length || text.data[open] != '/')
         return 0;
