@@ -39,4 +39,8 @@ const pt_plugin *load_plugin(const char *path, struct error *error);
 bool parse_option_value(const pt_option *option, const char *text, pt_value *value,
                         struct error *error);
 
+/* What every derived event has, before its own fields. */
+enum { INTERVAL_FIELD_COUNT = 3 };
+extern const pt_field INTERVAL_FIELDS[INTERVAL_FIELD_COUNT];
+
 #endif

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const pt_field INTERVAL_FIELDS[] = {
+const pt_field INTERVAL_FIELDS[] = {
     PT_FIELD(pt_interval, start, PT_FIELD_INT, .unit = PT_UNIT_TIME),
     PT_FIELD(pt_interval, duration, PT_FIELD_INT, .unit = PT_UNIT_NS),
     PT_FIELD(pt_interval, open, PT_FIELD_BOOL),
