@@ -1,5 +1,8 @@
 #include "cli/command.h"
 
+#include "base/text.h"
+#include "cli/help.h"
+
 const pt_option *take_command_option(struct arguments *arguments, struct option_set *sets,
                                      const char *command, struct error *error)
 {
@@ -12,4 +15,16 @@ const pt_option *take_command_option(struct arguments *arguments, struct option_
     error_set(error, STATUS_USAGE, "%s has no option %s; see `ptrace %s --help`", command, spelling,
               command);
     return NULL;
+}
+
+bool show_help_if_asked(char **words, const pt_plugin *about, const char *operands)
+{
+    while (*words && !list_contains("-h|--help", '|', *words))
+        words++;
+    if (!*words)
+        return false;
+    pt_buffer text = {0};
+    put_description(&text, about->name, operands, about);
+    print_help(&text);
+    return true;
 }

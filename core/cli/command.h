@@ -18,5 +18,9 @@ const pt_option *take_command_option(struct arguments *arguments, struct option_
                                      const char *command, struct error *error);
 
 extern const struct command STAT_COMMAND, DOCTOR_COMMAND;
+/* Prints the command's help, if the words ask for it. */
+bool show_help_if_asked(char **words, const pt_plugin *about, const char *operands);
+
+extern const struct command LIST_COMMAND, PROBE_COMMAND;
 
 #endif

@@ -1,12 +1,12 @@
 /* `ptrace list`: chooses events by kind and pattern, and shows their fields and encodings. */
 #include "cli/list.h"
 
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "base/file.h"
-#include "event/catalog.h"
 #include "cli/command.h"
 #include "cli/tables.h"
+#include "event/catalog.h"
 #include "host/host.h"
 #include "live/names/pfm.h"
 
@@ -18,9 +18,11 @@
 static const pt_plugin ABOUT = {
     .name = "list",
     .summary = "List this machine's events, and their fields",
-    .help = "A kind is hw, cache, sw, pmu, pfm, tracepoint, probe or derived. A pattern is a glob, a\n"
-            "regular expression, or an event as -e takes it, which is shown with its fields.",
-    .example = "ptrace list sw\nptrace list 'sched:*'\nptrace list sched:sched_switch\nptrace list -v cycles:u",
+    .help =
+        "A kind is hw, cache, sw, pmu, pfm, tracepoint, probe or derived. A pattern is a glob, a\n"
+        "regular expression, or an event as -e takes it, which is shown with its fields.",
+    .example = "ptrace list sw\nptrace list 'sched:*'\nptrace list sched:sched_switch\nptrace list "
+               "-v cycles:u",
     .options = PT_OPTIONS({"fields", PT_OPTION_FLAG, "show the fields of every event"},
                           {"verbose", PT_OPTION_FLAG, "show fields and encodings", .letter = 'v'},
                           {"all", PT_OPTION_FLAG, "also list what this machine cannot count"},
@@ -41,9 +43,9 @@ struct lister {
 static const char *type_of_field(const pt_field *field)
 {
     static const char *const by_kind[] = {
-        [PT_FIELD_INT] = "integer",   [PT_FIELD_ADDRESS] = "address", [PT_FIELD_BOOL] = "boolean",
-        [PT_FIELD_CHARS] = "string",  [PT_FIELD_ARRAY] = "array",     [PT_FIELD_TEXT] = "string",
-        [PT_FIELD_NAME] = "string",   [PT_FIELD_SYMBOL] = "symbol",   [PT_FIELD_STACK] = "stack"};
+        [PT_FIELD_INT] = "integer",  [PT_FIELD_ADDRESS] = "address", [PT_FIELD_BOOL] = "boolean",
+        [PT_FIELD_CHARS] = "string", [PT_FIELD_ARRAY] = "array",     [PT_FIELD_TEXT] = "string",
+        [PT_FIELD_NAME] = "string",  [PT_FIELD_SYMBOL] = "symbol",   [PT_FIELD_STACK] = "stack"};
     return field->c_type ? field->c_type : by_kind[field->kind];
 }
 
@@ -88,10 +90,10 @@ static const char *settings_of(const struct live_event *event)
 static void show_encoding(struct lister *lister, const struct live_event *event, bool is_pfm)
 {
     if (!lister->encodings)
-        lister->encodings = tables_add(
-            &lister->tables, "encodings",
-            PT_COLUMNS({"event"}, {"type"}, {"config"}, {"config1"}, {"config2"}, {"raw"}, {"settings"}),
-            lister->error);
+        lister->encodings = tables_add(&lister->tables, "encodings",
+                                       PT_COLUMNS({"event"}, {"type"}, {"config"}, {"config1"},
+                                                  {"config2"}, {"raw"}, {"settings"}),
+                                       lister->error);
     const struct perf_event_attr *attr = &event->attr;
     uint64_t raw;
     pt_add_row(lister->encodings,
@@ -127,8 +129,9 @@ static void show_event(struct lister *lister, const struct listed_event *event, 
     if (!is_new)
         return;
     if (!lister->events)
-        lister->events = tables_add(&lister->tables, "events",
-                                    PT_COLUMNS({"event"}, {"kind"}, {"description"}), lister->error);
+        lister->events =
+            tables_add(&lister->tables, "events", PT_COLUMNS({"event"}, {"kind"}, {"description"}),
+                       lister->error);
     pt_add_row(lister->events, PT_VALUES(PT_STRING(event->name), PT_STRING(event->kind),
                                          PT_STRING(event->description)));
     if (!named && !lister->all_fields)
@@ -160,7 +163,8 @@ static bool show_matches(struct lister *lister, enum match how, const char *patt
     bool any = false;
     for (size_t i = 0; i < lister->listing.events.count; i++) {
         const struct listed_event *event = &lister->listing.events.items[i];
-        if (matches(how, pattern, &regex, event->name) || matches(how, pattern, &regex, event->alias)) {
+        if (matches(how, pattern, &regex, event->name) ||
+            matches(how, pattern, &regex, event->alias)) {
             show_event(lister, event, how == MATCH_NAME);
             any = true;
         }
@@ -176,7 +180,8 @@ static void show_pattern(struct lister *lister, const char *pattern)
     struct error cause = {0};
     bool is_plain_glob = is_glob(pattern) && !strpbrk(pattern, "^$|(") && !strstr(pattern, ".*");
     if (show_matches(lister, MATCH_NAME, pattern) ||
-        (is_glob(pattern) && show_matches(lister, is_plain_glob ? MATCH_GLOB : MATCH_REGEX, pattern)) ||
+        (is_glob(pattern) &&
+         show_matches(lister, is_plain_glob ? MATCH_GLOB : MATCH_REGEX, pattern)) ||
         ((!is_glob(pattern) || is_probe_name(pattern)) &&
          show_details(lister, pattern, lister->verbose, &cause)) ||
         (!is_glob(pattern) && show_matches(lister, MATCH_REGEX, pattern)))
@@ -210,7 +215,10 @@ static const char *read_words(char **words, struct option_set *sets, struct name
             continue;
         }
         const char *word = *arguments.next++;
-        word = !strcmp(word, "hardware") ? "hw" : !strcmp(word, "software") ? "sw" : !strcmp(word, "hwcache") ? "cache" : word;
+        word = !strcmp(word, "hardware")   ? "hw"
+               : !strcmp(word, "software") ? "sw"
+               : !strcmp(word, "hwcache")  ? "cache"
+                                           : word;
         if (list_contains(EVENT_KINDS, '|', word))
             kinds = intern_format("%s|%s", kinds, word);
         else
@@ -221,13 +229,16 @@ static const char *read_words(char **words, struct option_set *sets, struct name
 
 static int list_main(char **words, struct error *error)
 {
+    if (show_help_if_asked(words, &ABOUT, "[KIND...] [PATTERN...]"))
+        return 0;
     struct option_set sets[] = {option_set_new(ABOUT.options, NULL), {0}};
     struct lister lister = {.shown = pt_map_new(1, 0), .error = error};
     const char *kinds = read_words(words, sets, &lister.patterns, error);
     lister.verbose = option_flag(sets, "verbose");
     lister.all_fields = lister.verbose || option_flag(sets, "fields");
     lister.listing.unsupported = option_flag(sets, "all");
-    if (error->status == STATUS_OK && tables_open(&lister.tables, option_text(sets, "format"), error)) {
+    if (error->status == STATUS_OK &&
+        tables_open(&lister.tables, option_text(sets, "format"), error)) {
         show_listing(&lister, kinds);
         tables_close(&lister.tables, error);
     }

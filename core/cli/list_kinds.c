@@ -54,8 +54,8 @@ static void add_pmu_event(void *context, const struct pmu *pmu, const char *even
 
 static void add_pfm_event(void *context, const char *name, const char *description)
 {
-    add(context, (struct listed_event){name, "pfm", description ? description : "",
-                                       strstr(name, "::") + 2});
+    add(context,
+        (struct listed_event){name, "pfm", description ? description : "", strstr(name, "::") + 2});
 }
 
 static int by_name(const void *a, const void *b)
@@ -100,8 +100,9 @@ static void add_derived(const struct gathering *gathering)
 {
     for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
         for (const pt_derived *event = (*plugin)->publishes; event && event->name; event++)
-            add(gathering, (struct listed_event){event->name, "derived",
-                                                 event->summary ? event->summary : "", NULL, event});
+            add(gathering,
+                (struct listed_event){event->name, "derived", event->summary ? event->summary : "",
+                                      NULL, event});
 }
 
 void gather_events(struct listing *listing, const char *kinds)

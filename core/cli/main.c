@@ -15,10 +15,7 @@
 #include <stdlib.h>
 
 static const struct command *const COMMANDS[] = {
-    &RECORD_COMMAND,
-    &STAT_COMMAND,
-    &DOCTOR_COMMAND,
-    NULL,
+    &RECORD_COMMAND, &LIST_COMMAND, &PROBE_COMMAND, &STAT_COMMAND, &DOCTOR_COMMAND, NULL,
 };
 
 static const struct command *find_command(const char *name)

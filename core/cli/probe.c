@@ -14,8 +14,9 @@
 static const pt_plugin ABOUT = {
     .name = "probe",
     .summary = "Add, list and delete lasting probes",
-    .help = "A probe is [[GROUP:]NAME=]FUNCTION[+OFFSET|%return] [ARGUMENT...], or is written as for\n"
-            "-e. For a single run none need be added: -e uprobe:libc:malloc places its own.",
+    .help =
+        "A probe is [[GROUP:]NAME=]FUNCTION[+OFFSET|%return] [ARGUMENT...], or is written as for\n"
+        "-e. For a single run none need be added: -e uprobe:libc:malloc places its own.",
     .example = "ptrace probe -x libc 'malloc size=arg1:u64'\nptrace probe -d 'probe_libc:*'",
     .options = PT_OPTIONS(
         {"add", PT_OPTION_TEXT, "add a probe; a bare word does the same", "PROBE", .letter = 'a'},
@@ -160,6 +161,8 @@ static const char *read_words(char **words, struct option_set *sets, struct name
 
 static int probe_main(char **words, struct error *error)
 {
+    if (show_help_if_asked(words, &ABOUT, "[PROBE]"))
+        return 0;
     struct option_set sets[] = {option_set_new(ABOUT.options, "del"), {0}};
     struct names additions = {0};
     struct tables tables;
