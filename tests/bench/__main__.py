@@ -13,15 +13,15 @@ import sys
 from collections.abc import Iterator
 
 from . import areas
-from .inputs import SIZES, Input
-from .measure import Comparison, Row, compare
+from .inputs import SIZES
+from .measure import Comparison, LiveRow, Row, compare
 
 SMALL_TARGET = 2
 MEMORY_LIMIT_MB = 64
 COLUMNS = "ours|peer|events|our time|peer's time|ratio|target|our memory|peer's memory|answers"
 
 
-def chosen_rows(words: list[str]) -> Iterator[Row]:
+def chosen_rows(words: list[str]) -> Iterator[Row | LiveRow]:
     for area in pkgutil.iter_modules(areas.__path__):
         for row in importlib.import_module(f"{areas.__name__}.{area.name}").ROWS:
             if not words or any(word in f"{area.name} {row.name}" for word in words):
@@ -32,15 +32,14 @@ def print_cells(cells: list[str]) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def print_row(row: Row, data: Input, found: Comparison) -> None:
+def print_row(row: Row | LiveRow, events: int, target: int | None, found: Comparison) -> None:
     ours, peer = found.ours, found.peer
     ratio = peer.seconds / ours.seconds
-    target = row.target if data.size == "large" else SMALL_TARGET
     print_cells(
         [
             row.name,
             row.peer_name,
-            f"{data.events:,}",
+            f"{events:,}",
             f"{ours.seconds * 1000:,.1f} ms",
             f"{peer.seconds * 1000:,.1f} ms",
             f"{ratio:.1f}x",
@@ -56,7 +55,8 @@ def main() -> int:
     rows = list(chosen_rows(sys.argv[1:]))
     if not rows:
         sys.exit(f"No benchmark matches '{' '.join(sys.argv[1:])}'.")
-    work = [(row, row.recipe.input(size)) for size in SIZES for row in rows]
+    recorded = [row for row in rows if isinstance(row, Row)]
+    work = [(row, row.recipe.input(size)) for size in SIZES for row in recorded]
     perf = subprocess.check_output(["perf", "--version"], text=True).strip()
     machine = f"{os.cpu_count()} {platform.machine()} CPUs, Linux {platform.release()}"
     print(f"Median wall times with a warm cache, and peak memory; {machine}, {perf}.\n")
@@ -65,7 +65,11 @@ def main() -> int:
     agree = True
     for row, data in work:
         found = compare(row, data)
-        print_row(row, data, found)
+        print_row(row, data.events, row.target if data.size == "large" else SMALL_TARGET, found)
+        agree &= found.agree
+    for live in (row for row in rows if isinstance(row, LiveRow)):
+        events, found = live.measure()
+        print_row(live, events, live.target, found)
         agree &= found.agree
     return 0 if agree else 1
 

@@ -65,6 +65,16 @@ class Comparison:
     verdict: str
 
 
+@dataclass(frozen=True)
+class LiveRow:
+    """A row on the running kernel. `measure` gives the number of events, and what it found."""
+
+    name: str
+    peer_name: str
+    measure: Callable[[], tuple[int, Comparison]]
+    target: int
+
+
 def require_same(ours: Mapping[Any, Any], peer: Mapping[Any, Any]) -> None:
     if not peer:
         raise Disagreement("the peer's answer is empty")

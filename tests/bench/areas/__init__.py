@@ -1,1 +1,1 @@
-"""One module for each area. Each has a list ROWS of measure.Row."""
+"""One module for each area. Each has a list ROWS of measure.Row or measure.LiveRow."""
