@@ -4,6 +4,7 @@ start and finish."""
 import re
 import statistics
 import subprocess
+from operator import attrgetter
 
 from support import tool
 
@@ -37,7 +38,7 @@ def system_calls() -> tuple[int, Comparison]:
         costs.append([traced_copy(recorder) for recorder in RECORDERS])
         qualities.append([tool.report("info", "-i", path).quality for path in (OURS, PEER)])
     remove_recordings()
-    ours, peer = (sorted(side, key=lambda cost: cost.seconds)[RUNS // 2] for side in zip(*costs))
+    ours, peer = (sorted(side, key=attrgetter("seconds"))[RUNS // 2] for side in zip(*costs))
     lost, peer_lost = (sum(run["lost_events"] for run in side) for side in zip(*qualities))
     events = min(run[0]["events"] for run in qualities)
     verdict = f"the command's own time; {lost:,} events lost in {RUNS} runs, perf {peer_lost:,}"
