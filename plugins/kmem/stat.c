@@ -1,135 +1,144 @@
-/* `ptrace kmem stat`: what the slab allocator handed out, in all and by caller. */
-#include "object.h"
+/* `ptrace kmem stat`: what the slab and page allocators handed out, in all and broken down. */
+#include "summary.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 
-struct usage {
-    uint64_t count, requested, allocated, live, freed_unseen, ping_pong;
-    bool cpu_unknown; /* and so is `ping_pong` */
+/* What is reported of one allocator. */
+struct account {
+    struct usage total;
+    PT_ARRAY(struct breakdown) breakdowns;
+    bool live_only;
+    pt_result *summary; /* NULL if the allocator was not chosen */
 };
 
 struct kmem_stat {
-    struct usage total;
-    pt_map *by_caller;  /* address to struct usage */
-    pt_result *callers; /* NULL without --caller */
-    pt_result *summary;
+    struct account slab, page;
 };
 
-static const pt_column *const caller_columns = PT_COLUMNS(
-    {"caller"}, {"count"}, {"bytes_requested", PT_UNIT_BYTES, "requested"},
-    {"bytes_allocated", PT_UNIT_BYTES, "allocated"}, {"bytes_live", PT_UNIT_BYTES, "live"},
-    {"fragmentation", PT_UNIT_PERCENT}, {"ping_pong", .label = "ping-pong"});
+static const struct view slab_views[] = {
+    {"caller", "callers", "Slab allocations by caller", {KEY_CALLER}},
+    {"alloc", "addresses", "Slab allocations by address", {KEY_ADDRESS, KEY_CALLER}},
+    {"cache", "caches", "Slab allocations by cache", {KEY_CACHE}},
+    {"gfp", "gfp", "Slab allocations by GFP flags", {KEY_GFP}},
+    {"task", "tasks", "Slab allocations by task", {KEY_TID, KEY_TASK}},
+    {"comm", "comms", "Slab allocations by command", {KEY_COMM}},
+    {"stack", "stacks", "Slab allocations by stack", {KEY_CALLER, KEY_STACK}},
+    {0}};
 
-/* The labels are perf's, and the sizes have no unit, for the scripts that read its summary. */
-static const pt_column *const summary_columns =
-    PT_COLUMNS({"allocations", .flags = PT_COLUMN_DATA_ONLY},
-               {"bytes_requested", .label = "Total bytes requested"},
-               {"bytes_allocated", .label = "Total bytes allocated"},
-               {"bytes_freed", .label = "Total bytes freed"},
-               {"bytes_freed_unseen", .flags = PT_COLUMN_DATA_ONLY},
-               {"bytes_live", .label = "Net total bytes allocated"},
-               {"bytes_wasted", .label = "Total bytes wasted on internal fragmentation"},
-               {"fragmentation", PT_UNIT_PERCENT, "Internal fragmentation"},
-               {"ping_pong", .flags = PT_COLUMN_DATA_ONLY},
-               {"cross_cpu", .label = "Cross CPU allocations", .flags = PT_COLUMN_TEXT_ONLY});
+static const struct view page_views[] = {
+    {"caller",
+     "page_callers",
+     "Page allocations by caller",
+     {KEY_CALLER, KEY_ORDER, KEY_MIGRATE_TYPE, KEY_GFP}},
+    {"alloc",
+     "page_frames",
+     "Page allocations by frame",
+     {KEY_PFN, KEY_ORDER, KEY_MIGRATE_TYPE, KEY_GFP}},
+    {"gfp", "page_gfp", "Page allocations by GFP flags", {KEY_GFP}},
+    {"task", "page_tasks", "Page allocations by task", {KEY_TID, KEY_TASK}},
+    {"comm", "page_comms", "Page allocations by command", {KEY_COMM}},
+    {"stack", "page_stacks", "Page allocations by stack", {KEY_CALLER, KEY_STACK}},
+    {0}};
 
-static void add(struct usage *usage, const struct kmem_object *object, int32_t cpu)
-{
-    usage->count++;
-    usage->requested += (uint64_t)object->bytes_requested;
-    usage->allocated += (uint64_t)object->bytes_allocated;
-    if (object->interval.open) {
-        usage->live += (uint64_t)object->bytes_allocated;
-    } else if (!object->free_seen) {
-        usage->freed_unseen += (uint64_t)object->bytes_allocated;
-    } else {
-        usage->cpu_unknown |= cpu < 0 || object->free_cpu == PT_UNKNOWN;
-        usage->ping_pong += object->free_cpu != cpu;
-    }
-}
+static const struct view page_orders = {NULL,
+                                        "page_orders",
+                                        "Page allocations by order and migrate type",
+                                        {KEY_ORDER, KEY_MIGRATE_TYPE}};
 
 static void on_object(void *state, const pt_event *event)
 {
-    struct kmem_stat *self = state;
-    const struct kmem_object *object = (const void *)pt_interval_of(event);
+    struct account *account = state;
+    const struct kmem_object *object = object_of(event);
     if (!object->alloc_selected)
         return;
-    add(&self->total, object, event->cpu);
-    if (self->callers)
-        add(pt_map_insert(self->by_caller, &object->caller, NULL), object, event->cpu);
+    usage_add(&account->total, event);
+    if (account->live_only && !object->interval.open)
+        return;
+    for (size_t i = 0; i < account->breakdowns.count; i++)
+        breakdown_add(&account->breakdowns.items[i], event);
 }
 
-static int64_t wasted(const struct usage *usage)
+static bool is_asked_for(pt_run *run, const char *choice)
 {
-    return (int64_t)(usage->allocated - usage->requested);
+    const char *by = pt_option_text(run, "by");
+    bool alloc = pt_option_flag(run, "alloc");
+    if (by && strcmp(strcmp(by, "thread") == 0 ? "task" : by, choice) == 0)
+        return true;
+    if (strcmp(choice, "caller") == 0)
+        return pt_option_flag(run, "caller") || (pt_option_flag(run, "live") && !by && !alloc);
+    return alloc && strcmp(choice, "alloc") == 0;
 }
 
-static pt_value fragmentation(const struct usage *usage)
+static void open_account(pt_run *run, struct account *account, bool of_pages)
 {
-    return usage->allocated ? PT_REAL(100 * (double)wasted(usage) / (double)usage->allocated)
-                            : PT_NONE;
-}
-
-static pt_value ping_pong(const struct usage *usage)
-{
-    return usage->cpu_unknown ? PT_NONE : PT_UINT(usage->ping_pong);
-}
-
-static void report_caller(pt_result *table, uint64_t caller, const struct usage *usage)
-{
-    pt_add_row(table, PT_VALUES(PT_SYMBOL(caller), PT_UINT(usage->count), PT_UINT(usage->requested),
-                                PT_UINT(usage->allocated), PT_UINT(usage->live),
-                                fragmentation(usage), ping_pong(usage)));
-}
-
-static void report_total(pt_result *table, const struct usage *total)
-{
-    char cross_cpu[48];
-    snprintf(cross_cpu, sizeof cross_cpu, "%" PRIu64 "/%" PRIu64, total->ping_pong, total->count);
-    pt_add_row(table, PT_VALUES(PT_UINT(total->count), PT_UINT(total->requested),
-                                PT_UINT(total->allocated), PT_UINT(total->allocated - total->live),
-                                PT_UINT(total->freed_unseen), PT_UINT(total->live),
-                                PT_INT(wasted(total)), fragmentation(total), ping_pong(total),
-                                total->cpu_unknown ? PT_NONE : PT_STRING(cross_cpu)));
+    account->live_only = pt_option_flag(run, "live");
+    for (const struct view *view = of_pages ? page_views : slab_views; view->choice; view++)
+        if (is_asked_for(run, view->choice))
+            *PT_PUSH(account->breakdowns) = breakdown_new(run, view, of_pages);
+    account->summary = of_pages ? page_summary_new(run) : slab_summary_new(run);
+    if (of_pages)
+        *PT_PUSH(account->breakdowns) = breakdown_new(run, &page_orders, true);
+    /* Selection is by allocation alone: not by an object's whole life, or its task's later name. */
+    pt_on(run, of_pages ? "kmem.page" : "kmem.object", on_object, account, .all = true,
+          .stack = is_asked_for(run, "stack") || (of_pages && is_asked_for(run, "caller")));
 }
 
 static void start(pt_run *run, void *state)
 {
     struct kmem_stat *self = state;
-    self->by_caller = pt_map_new(1, sizeof(struct usage));
-    if (pt_option_flag(run, "caller"))
-        self->callers = pt_table(run, "callers", .title = "Slab allocations by caller",
-                                 .columns = caller_columns, .sort = "bytes_allocated");
-    self->summary = pt_table(run, "slab", .title = "SUMMARY (SLAB allocator)",
-                             .columns = summary_columns, .summary = true);
-    /* Selection is by allocation alone: not by an object's whole life, or its task's later name. */
-    pt_on(run, "kmem.object", on_object, self, .all = true);
+    struct allocators chosen = chosen_allocators(run);
+    if (!chosen.slab && is_asked_for(run, "cache"))
+        pt_fail_usage(run, "pages belong to no cache, so --by cache needs --slab");
+    if (chosen.slab)
+        open_account(run, &self->slab, false);
+    if (chosen.page)
+        open_account(run, &self->page, true);
+}
+
+static void report_breakdowns(const struct account *account)
+{
+    for (size_t i = 0; i < account->breakdowns.count; i++)
+        breakdown_report(&account->breakdowns.items[i]);
 }
 
 static void finish(pt_run *run, void *state)
 {
-    (void)run;
     const struct kmem_stat *self = state;
-    for (size_t i = 0; i < pt_map_count(self->by_caller); i++)
-        report_caller(self->callers, *pt_map_key_at(self->by_caller, i),
-                      pt_map_value_at(self->by_caller, i));
-    report_total(self->summary, &self->total);
+    report_breakdowns(&self->slab);
+    report_breakdowns(&self->page);
+    if (self->slab.summary)
+        slab_summary_fill(self->slab.summary, &self->slab.total);
+    if (self->page.summary)
+        page_summary_fill(run, self->page.summary, &self->page.total);
+}
+
+static void close_account(struct account *account)
+{
+    for (size_t i = 0; i < account->breakdowns.count; i++)
+        breakdown_release(&account->breakdowns.items[i]);
+    free(account->breakdowns.items);
 }
 
 static void release(void *state)
 {
     struct kmem_stat *self = state;
-    pt_map_free(self->by_caller);
+    close_account(&self->slab);
+    close_account(&self->page);
 }
 
-PT_PLUGIN(.name = "kmem.stat", .summary = "Kernel slab allocations, in all and by caller",
+PT_PLUGIN(.name = "kmem.stat", .summary = "Kernel slab and page allocations",
           .help = "--pid, --time and the like pick allocations; their frees count whoever makes "
                   "them, and whenever.",
-          .example = "perf kmem record -- make\n"
-                     "ptrace kmem stat\n"
-                     "ptrace kmem stat --caller --sort bytes_live",
-          .options = PT_OPTIONS({"slab", PT_OPTION_FLAG, "the slab allocator (the default)"},
-                                {"caller", PT_OPTION_FLAG, "add a row for each call site"}),
+          .example = "ptrace kmem stat --caller -- make\n"
+                     "ptrace kmem stat --by cache --sort bytes_live\n"
+                     "ptrace kmem stat --page --caller --live -a --duration 10s",
+          .options = PT_OPTIONS(
+              {"slab", PT_OPTION_FLAG, "the slab allocator (the default, if it was recorded)"},
+              {"page", PT_OPTION_FLAG, "the page allocator"},
+              {"caller", PT_OPTION_FLAG, "add a row for each call site"},
+              {"alloc", PT_OPTION_FLAG, "add a row for each address"},
+              {"by", PT_OPTION_TEXT, "add a row for each of these", "KEY",
+               .choices = "caller|cache|gfp|task|thread|comm|stack"},
+              {"live", PT_OPTION_FLAG, "count in those rows only what is still live at the end"}),
           .state_size = sizeof(struct kmem_stat), .start = start, .finish = finish,
           .release = release);
