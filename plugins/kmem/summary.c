@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { CELL_SIZE = 64 };
+enum { CELL_SIZE = 64, COUNT_END = 40 };
 
 pt_result *slab_summary_new(pt_run *run)
 {
@@ -76,8 +76,8 @@ void page_summary_fill(pt_run *run, pt_result *table, const struct usage *total)
     char texts[PAGE_LINES][CELL_SIZE];
     pt_value cells[PAGE_COLUMNS], *cell = cells;
     for (size_t i = 0; i < PAGE_LINES; i++) {
-        snprintf(texts[i], CELL_SIZE, "%10" PRIu64 "   [ %10" PRIu64 " KB ]", figures[i][0],
-                 figures[i][1] / 1024);
+        snprintf(texts[i], CELL_SIZE, "%*" PRIu64 "   [ %10" PRIu64 " KB ]",
+                 COUNT_END - (int)strlen(page_lines[i].label), figures[i][0], figures[i][1] / 1024);
         *cell++ = PT_UINT(figures[i][0]);
         *cell++ = PT_UINT(figures[i][1]);
         *cell++ = PT_STRING(texts[i]);

@@ -1,11 +1,13 @@
-"""`kmem stat` and the kmem.object event, on real and synthetic recordings."""
+"""`kmem stat`, `kmem leaks` and the kmem.object event, on real and synthetic recordings."""
 
 import re
+import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import tool
+from support import tool, workloads
+from support.live import needs_tracing
 from support.synth import KERNEL_TEXT, Recording, Task
 
 A, B = Task(100, "a"), Task(200, "b")
@@ -178,3 +180,84 @@ def test_empty_and_unsuitable_recordings(tmp_path: Path) -> None:
     assert empty.table("slab")[0]["fragmentation"] is None
     result = tool.run("kmem", "stat", "-i", Recording().write(tmp_path), status=1)
     assert "kmem:kmalloc" in result.stderr and "ptrace record" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "options, table",
+    [(["--alloc"], "addresses"), (["--by", "gfp"], "gfp")]
+    + [(["--by", key], f"{key}s") for key in ("cache", "task", "comm", "stack")],
+)
+def test_breakdowns_sum_to_the_total(kernel: str, options: list[str], table: str) -> None:
+    recording = tool.recorded(kernel, "kmem-stacks.data")
+    result = tool.report("kmem", "stat", *options, *recording.args)
+    count, _, allocated, _, live = sizes(result)
+    columns = "count", "bytes_allocated", "bytes_live"
+    assert [sum(row[c] for row in result.table(table)) for c in columns] == [count, allocated, live]
+    assert result.table(table)[0]["count"] >= (1 if table == "addresses" else 200)
+
+
+def test_rows_by_cache_and_task(tmp_path: Path) -> None:
+    rec = Recording()
+    alloc(rec, 10, 0x1000, A, "kmem_cache_alloc")
+    alloc(rec, 20, 0x2000, B)
+    rec.event(30, 0, B, "kmem:kmem_cache_free", ptr=0x1000, name="dentry")
+    rec.exit(40, 0, B)
+    rec.fork(50, 0, A, B)  # another task, with the same tid
+    alloc(rec, 60, 0x3000, B)
+    path = rec.write(tmp_path)
+    caches = stat(path, "--by", "cache").table("caches")
+    assert [(row["cache"], row["count"]) for row in caches] == [(None, 2), ("dentry", 1)]
+    tasks = stat(path, "--by", "task", "--live").table("tasks")
+    assert sorted((row["tid"], row["comm"]) for row in tasks) == [(200, "a"), (200, "b")]
+
+
+@pytest.mark.parametrize("name", ["kmem.data", "kmem-stacks.data"])
+def test_the_workloads_leak(kernel: str, name: str) -> None:
+    recording = tool.recorded(kernel, name)
+    result = tool.report("kmem", "leaks", *recording.args)
+    top = result.table("leaks")[0]
+    assert top["caller"].startswith("load_msg+")
+    assert (top["count"], top["bytes_live"]) == (50, 50 * 1024)
+    assert ("do_msgsnd" in str(top["stack"])) == (name == "kmem-stacks.data")
+    assert top["doubtful"] == 50 * ("free not seen" in result.stderr)
+    live = tool.table("callers", "kmem", "stat", "--live", *recording.args)[0]
+    assert (live["caller"], live["count"]) == (top["caller"], 50)
+
+
+def test_leaks_have_ages_and_doubts(tmp_path: Path) -> None:
+    rec = Recording()
+    free(rec, 50, 0x9000)  # allocated before the recording
+    alloc(rec, 100, 0x1000)
+    rec.lost(200, 0, 5)
+    alloc(rec, 300, 0x2000)
+    alloc(rec, 400, 0x3000)
+    alloc(rec, 900, 0x3000)
+    free(rec, 1000, 0x9000)
+    path = rec.write(tmp_path)
+    columns = "count bytes_live oldest_ns youngest_ns doubtful".split()
+    for age, expected in (("0", [3, 192, 900, 100, 1]), ("500ns", [2, 128, 900, 700, 1])):
+        (row,) = tool.table("leaks", "kmem", "leaks", "--min-age", age, "-i", path)
+        assert [row[column] for column in columns] == expected
+    empty = Recording("kmem:kmalloc", "kmem:kfree").write(tmp_path)
+    assert tool.table("leaks", "kmem", "leaks", "-i", empty) == []
+
+
+@needs_tracing
+def test_live() -> None:
+    handlers = "kmem.stat --slab --page --caller kmem.leaks".split()
+    workload: list[tool.Argument] = [workloads.program("kmem"), 20, 15, 600, 512]
+    result = tool.run("run", *handlers, "--format", "json", "--", *workload)
+    subprocess.run(["ipcrm", "-q", tool.truth(result.stderr)[0]["queue"]], check=True)
+    if result.quality["lost_events"]:
+        pytest.skip("the machine is too busy to trace every free")
+
+    def messages(table: str) -> tool.Row:
+        (row,) = [row for row in result.table(table) if row["caller"].startswith("load_msg+")]
+        return row
+
+    assert messages("kmem.stat.callers")["count"] == 20
+    assert messages("kmem.leaks.leaks")["count"] == 5
+    assert "free not seen" not in result.stderr
+    touched = max(result.table("kmem.stat.page_callers"), key=lambda row: row["count"])
+    assert touched["count"] >= 512 and touched["migrate_type"] == "movable"
+    assert re.search("anon|fault|pte|prealloc", touched["caller"])
