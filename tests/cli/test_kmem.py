@@ -218,7 +218,7 @@ def test_the_workloads_leak(kernel: str, name: str) -> None:
     top = result.table("leaks")[0]
     assert top["caller"].startswith("load_msg+")
     assert (top["count"], top["bytes_live"]) == (50, 50 * 1024)
-    assert ("do_msgsnd" in str(top["stack"])) == (name == "kmem-stacks.data")
+    assert "do_msgsnd" in top["stack"]
     assert top["doubtful"] == 50 * ("free not seen" in result.stderr)
     live = tool.table("callers", "kmem", "stat", "--live", *recording.args)[0]
     assert (live["caller"], live["count"]) == (top["caller"], 50)
@@ -238,6 +238,7 @@ def test_leaks_have_ages_and_doubts(tmp_path: Path) -> None:
     for age, expected in (("0", [3, 192, 900, 100, 1]), ("500ns", [2, 128, 900, 700, 1])):
         (row,) = tool.table("leaks", "kmem", "leaks", "--min-age", age, "-i", path)
         assert [row[column] for column in columns] == expected
+        assert row["caller"] and row["stack"] is None
     empty = Recording("kmem:kmalloc", "kmem:kfree").write(tmp_path)
     assert tool.table("leaks", "kmem", "leaks", "-i", empty) == []
 

@@ -68,8 +68,6 @@ def test_callers_lie_outside_the_allocator(kernel: str) -> None:
     faulting = {"6.1": "__handle_mm_fault+", "6.12": "do_anonymous_page+"}[kernel]
     assert rows[0]["caller"].startswith(faulting) and rows[0]["count"] == 523
     assert not [row for row in rows if re.search("alloc_pages|folio_alloc", row["caller"])]
-    rows = tool.table("page_callers", *command, *tool.recorded(kernel, "kmem.data").args)
-    assert {row["caller"] for row in rows} == {None}
 
 
 def test_odd_events(tmp_path: Path) -> None:
@@ -81,7 +79,8 @@ def test_odd_events(tmp_path: Path) -> None:
     rec.event(30, 0, A, ALLOC, pfn=-1, order=3)
     rec.event(40, 0, A, FREE, pfn=16, order=1)
     rec.event(50, 0, A, ALLOC, pfn=0, order=60)
-    result = stat(rec.write(tmp_path))  # pages are the default where there is nothing else
+    result = stat(rec.write(tmp_path), "--caller")  # pages, as there is nothing else
+    assert [row["caller"] for row in result.table("page_callers")] == [None]
     assert figures(result, "allocations frees freed live unmatched failed") == [1, 2, 1, 0, 1, 1]
     assert figures(result, "bytes_unmatched bytes_failed") == [2 * PAGE, 8 * PAGE]
     assert result.quality["oversized_page_events"] == 1

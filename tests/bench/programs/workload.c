@@ -1,5 +1,5 @@
 /*
- * Usage: workload sched|kmem|cpu ROUNDS
+ * Usage: workload sched|kmem|pages|lock|cpu ROUNDS
  * A mix of named tasks for the benchmarks to record. Their work grows with ROUNDS.
  */
 #include <dirent.h>
@@ -161,6 +161,47 @@ static void mappings(long rounds)
     }
 }
 
+static void touch_pages(long rounds)
+{
+    enum { PAGE = 4096, SIZE = 32 * PAGE };
+    for (long round = 0; round < rounds; round++) {
+        char *area = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        require(area != MAP_FAILED, "mmap");
+        for (size_t at = 0; at < SIZE; at += PAGE)
+            area[at] = 1;
+        munmap(area, SIZE);
+    }
+}
+
+/* ---- Locks: four threads on one pipe ---- */
+
+struct shared_pipe {
+    int ends[2];
+    long rounds;
+};
+
+static void *use_pipe(void *shared)
+{
+    const struct shared_pipe *common = shared;
+    char bytes[512] = {0};
+    for (long round = 0; round < common->rounds; round++) {
+        require(write(common->ends[1], bytes, sizeof bytes) > 0, "write");
+        require(read(common->ends[0], bytes, sizeof bytes) > 0, "read");
+    }
+    return NULL;
+}
+
+static void crowded_pipe(long rounds)
+{
+    pthread_t threads[4];
+    struct shared_pipe common = {.rounds = rounds};
+    require(pipe(common.ends) == 0, "pipe");
+    for (size_t i = 0; i < COUNT(threads); i++)
+        require(pthread_create(&threads[i], NULL, use_pipe, &common) == 0, "pthread_create");
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+}
+
 /* ---- A profile: 24 functions, each with its own few callees, 3 to 12 deep ---- */
 
 static inline __attribute__((always_inline)) void descend(uint64_t from, uint64_t seed, int depth);
@@ -222,6 +263,8 @@ static const struct {
     {"sched", "bench-batch", batch},       {"sched", "bench-jobs", short_jobs},
     {"kmem", "bench-files", files},        {"kmem", "bench-sockets", sockets},
     {"kmem", "bench-maps", mappings},      {"kmem", "bench-jobs", short_jobs},
+    {"pages", "bench-heap", touch_pages},  {"pages", "bench-cache", touch_pages},
+    {"pages", "bench-jobs", short_jobs},   {"lock", "bench-pipe", crowded_pipe},
     {"cpu", "bench-parser", compute},      {"cpu", "bench-solver", compute},
     {"cpu", "bench-server", system_calls},
 };
@@ -229,7 +272,7 @@ static const struct {
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        (void)fputs("Usage: workload sched|kmem|cpu ROUNDS\n", stderr);
+        (void)fputs("Usage: workload sched|kmem|pages|lock|cpu ROUNDS\n", stderr);
         return 2;
     }
     for (size_t i = 0; i < COUNT(tasks); i++) {
