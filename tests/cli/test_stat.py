@@ -115,3 +115,13 @@ def test_attaching(tmp_path: Path) -> None:
 @pytest.mark.parametrize("words", ["-r0 true", "-r2 -I10 true", "-r2 -a", "--filter x true", "--"])
 def test_wrong_usage(words: str) -> None:
     assert words.split()[0][:2] in tool.run("stat", *words.split(), status=2).stderr
+
+
+def test_group() -> None:
+    rows = columns("-e", f"{{task-clock,{WRITE}}}", *DD.split())
+    assert (rows[1][0], rows[1][3]) == ("500", rows[0][3])
+
+
+def test_detail_adds_cache_events() -> None:
+    names = [row[2] for row in columns("-ddd", "true")]
+    assert {"task-clock", "LLC-loads", "dTLB-load-misses", "L1-dcache-prefetches"} <= set(names)
