@@ -75,18 +75,21 @@ static pt_value real_if(bool known, double value)
 static void add_row(pt_result *table, const struct line *line, const char *name, bool is_time)
 {
     const struct series *value = &line->count->value;
-    bool whole = value->count == 1;
-    pt_add_row(
-        table,
-        PT_VALUES(
-            PT_UINT(line->counting->time), line->place.cpu < 0 ? PT_NONE : PT_INT(line->place.cpu),
-            text_or_none(line->place.cgroup), PT_STRING(name),
-            whole ? PT_UINT((uint64_t)round(value->mean)) : real_if(value->count, value->mean),
-            text_or_none(is_time ? "ns" : NULL), PT_STRING(status_of(line->count)),
-            real_if(line->count->supported, count_running_percent(line->count)),
-            PT_UINT(value->count), real_if(value->count > 1, series_deviation(value)),
-            real_if(value->count > 1, series_error(value)),
-            real_if(line->ratio.unit, line->ratio.value), text_or_none(line->ratio.unit)));
+    bool scaled = line->event && line->event->unit, whole = value->count == 1 && !scaled;
+    double scale = scaled ? line->event->scale : 1;
+    const char *unit = scaled ? line->event->unit : is_time ? "ns" : NULL;
+    pt_add_row(table, PT_VALUES(PT_UINT(line->counting->time),
+                                line->place.cpu < 0 ? PT_NONE : PT_INT(line->place.cpu),
+                                text_or_none(line->place.cgroup), PT_STRING(name),
+                                whole ? PT_UINT((uint64_t)round(value->mean))
+                                      : real_if(value->count, value->mean * scale),
+                                text_or_none(unit), PT_STRING(status_of(line->count)),
+                                real_if(line->count->supported, count_running_percent(line->count)),
+                                PT_UINT(value->count),
+                                real_if(value->count > 1, series_deviation(value) * scale),
+                                real_if(value->count > 1, series_error(value) * scale),
+                                real_if(line->ratio.unit, line->ratio.value),
+                                text_or_none(line->ratio.unit)));
 }
 
 /* The times are rows too, under the names that perf has for them. */
@@ -111,6 +114,8 @@ static void put_text_value(pt_buffer *out, const struct line *line)
                       status_of(line->count));
     else if (is_clock(&line->event->attr))
         pt_put_format(out, "%'18.2f msec ", value->mean / NS_PER_MS);
+    else if (line->event->unit)
+        pt_put_format(out, "%'18.2f %-4s ", value->mean * line->event->scale, line->event->unit);
     else
         pt_put_format(out, "%'18.0f      ", value->mean);
 }
@@ -164,6 +169,9 @@ static void put_separated_line(struct stat_output *to, const struct line *line)
         pt_put_format(out, "<%s>%s%s", status_of(count), gap, gap);
     else if (is_clock(&line->event->attr))
         pt_put_format(out, "%.2f%smsec%s", count->value.mean / NS_PER_MS, gap, gap);
+    else if (line->event->unit)
+        pt_put_format(out, "%.2f%s%s%s", count->value.mean * line->event->scale, gap,
+                      line->event->unit, gap);
     else
         pt_put_format(out, "%.0f%s%s", count->value.mean, gap, gap);
     put_field(out, line->event->name, gap);

@@ -14,10 +14,10 @@ struct live_event {
     const char *cpus;              /* the only ones on which its PMU counts: "0-3"; or NULL */
     const char *filter;            /* for the kernel to apply, or NULL */
     const char *unit;              /* of a count times `scale`, where sysfs gives one: "Joules" */
-    double scale;                  /* zero for none */
-    bool in_group;                 /* led by the nearest event before it that is not `in_group` */
-    bool explicit_modes;           /* :u or :k was given, so it may not fall back to user mode */
-    bool max_precision;            /* :P */
+    double scale;
+    bool in_group;       /* led by the nearest event before it that is not `in_group` */
+    bool explicit_modes; /* :u or :k was given, so it may not fall back to user mode */
+    bool max_precision;  /* :P */
     bool stack;
     bool user_abi;    /* sample whether the task is a 32-bit one */
     bool system_wide; /* opened in every task and on every CPU, whatever the target */

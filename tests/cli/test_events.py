@@ -109,3 +109,13 @@ def test_tracepoints(tmp_path: Path) -> None:
     assert fields["next_pid"]["type"] == "pid_t"
     assert encode(tmp_path, "sched:sched_switch/period=5,name=x/")[0]["settings"] == "period=5"
     assert "mean sched:sched_switch?" in tool.run("list", "sched:sched_swich", status=1).stderr
+
+
+@needs_tracing
+def test_stat_applies_the_scale_and_unit_of_sysfs(tmp_path: Path) -> None:
+    files = {"events/half": "event=2", "events/half.scale": "0.5", "events/half.unit": "pairs"}
+    add_pmu(tmp_path, "soft", 1, **files)  # the kernel's page-faults
+    words = ["stat", "-x,", "-e", "{faults,soft/half/}", "--", "true"]
+    result = tool.run(*words, env={"SYSFS_PATH": str(tmp_path)})
+    faults, half = (line.split(",") for line in result.stderr.splitlines())
+    assert (float(half[0]), half[1]) == (int(faults[0]) / 2, "pairs")

@@ -128,8 +128,10 @@ static bool apply_named(const char *name, const char *given, const struct pmu *p
             return false;
     }
     const char *scale = read_file_line("%s/events/%s.scale", pmu->folder, name);
-    event->scale = scale ? strtod(scale, NULL) : 0;
+    event->scale = scale ? strtod(scale, NULL) : 1;
     event->unit = read_file_line("%s/events/%s.unit", pmu->folder, name);
+    if (scale && !event->unit)
+        event->unit = "";
     return true;
 }
 
