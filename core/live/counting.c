@@ -176,12 +176,12 @@ bool counting_run(struct counting *counting, struct error *error)
     return counted;
 }
 
-/* A probe is removed on exit, which it cannot be while it is open. */
+/* A probe cannot be removed while it is open. */
 static bool may_close_later(const struct live_events *events)
 {
     size_t tracepoints = 0;
     for (size_t i = 0; i < events->count; i++) {
-        if (strstr(events->items[i].name, "probe:"))
+        if (strstr(events->items[i].name, "probe"))
             return false;
         tracepoints += events->items[i].tracepoint != NULL;
     }

@@ -60,7 +60,7 @@ def terminal(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Terminal]:
 
 
 def test_a_table_for_each_interval(hot: Path) -> None:
-    words = ["top", "--format", "json", "-d", "200ms", "--duration", "700ms", "--", hot]
+    words = ["top", "--format", "json", "-d", "200ms", "--duration", "700ms", "--", str(hot)]
     rows = tool.run(*words).table("profile")
     times = {row["time_ns"] for row in rows}
     assert len(times) >= 3
