@@ -104,7 +104,7 @@ static bool apply_setting(struct term term, const struct pmu *pmu, struct live_e
     const char *format = pmu ? read_file_line("%s/format/%s", pmu->folder, term.key) : NULL;
     if (format && *format)
         return apply_format(term, format, &event->attr, error);
-    if (config_word(&event->attr, pt_text_of(term.key)))
+    if (list_contains("config|config1|config2", '|', term.key))
         return apply_format(term, intern_format("%s:0-63", term.key), &event->attr, error);
     if (list_contains("period|freq", '|', term.key))
         return apply_rate(term, &event->attr, error);

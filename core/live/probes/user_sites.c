@@ -36,7 +36,7 @@ static Elf_Scn *find_section(const struct elf_file *file, uint32_t type, GElf_Sh
 /* The version of a dynamic symbol, as .symtab spells it: "@@NEW", "@OLD" or "". */
 static const char *version_of(const struct elf_file *file, size_t index)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     GElf_Versym version;
     GElf_Verdef definition;
     GElf_Verdaux name;
@@ -63,7 +63,7 @@ static bool is_wanted(const struct hunt *hunt, const char *name)
 
 static void search_section(struct hunt *hunt, const struct elf_file *file, uint32_t type)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Scn *section = find_section(file, type, &header);
     struct elf_symbols symbols;
     if (!section || !elf_symbols_open(&symbols, file, elf_ndxscn(section)))
