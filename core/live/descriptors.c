@@ -78,6 +78,8 @@ static int open_at(const struct opener *opener, struct descriptor at, int leader
         at.tid != -1 && opener->target->kind == TARGET_WORKLOAD && leader < 0;
     event->attr.disabled = leader < 0;
     for (;;) {
+        /* Newer kernels ask the same privilege for kernel frames as for kernel samples. */
+        event->attr.exclude_callchain_kernel = event->attr.exclude_kernel;
         int fd = perf_event_open(&event->attr,
                                  in_cgroup ? opener->target->cgroup_fds.items[at.cgroup] : at.tid,
                                  at.cpu, leader, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
