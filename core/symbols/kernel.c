@@ -145,8 +145,8 @@ static const char *load_running_table(struct kernel *kernel)
     if (!kallsyms_read(&kernel->symbols, RUNNING_TABLE, &error))
         return intern_format("%s", error.message);
     if (!kernel->symbols.table.symbols.count)
-        return "/proc/kallsyms hides its addresses; run as root, or pass --kallsyms with a copy "
-               "that root made";
+        return "/proc/kallsyms hides its addresses; run as root with kernel.kptr_restrict at most "
+               "1, or pass --kallsyms with a copy that shows them";
     return is_running_kernel(kernel, runs_here) ? NULL : elsewhere;
 }
 
