@@ -33,8 +33,9 @@ const char SHARED_LISTS[] = "event|pid|tid|comm|cpu|cgroup";
 const pt_option *find_shared_alias(const char *spelling)
 {
     static const char *const aliases[][2] = {
-        {"-s", "--sort"},    {"-k", "--vmlinux"}, {"--comms", "--comm"}, {"--pids", "--pid"},
-        {"--tids", "--tid"}, {"--CPU", "--cpu"},  {"--line", "--top"},   {"-l", "--top"},
+        {"-s", "--sort"},    {"-k", "--vmlinux"}, {"--comms", "--comm"},
+        {"--pids", "--pid"}, {"--tids", "--tid"}, {"--CPU", "--cpu"},
+        {"--line", "--top"}, {"-l", "--top"},     {"--cpus", "--cpu"},
     };
     for (size_t i = 0; i < PT_COUNT(aliases); i++)
         if (strcmp(spelling, aliases[i][0]) == 0)

@@ -59,6 +59,12 @@ bool pt_task_is_32_bit(pt_run *run, const pt_task *task)
     return space && symbols_is_32_bit(run->session->symbols, space);
 }
 
+bool pt_cpu_selected(pt_run *run, int32_t cpu)
+{
+    const struct ranges *cpus = &run->session->selection.cpus;
+    return !cpus->count || ranges_contain(cpus, cpu);
+}
+
 pt_slot pt_task_slot(pt_run *run, size_t size)
 {
     if (run->session->machine.serials)

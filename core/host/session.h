@@ -23,7 +23,7 @@ struct subscriber {
     void *state;
     pt_run *run;
     struct filter *filter;
-    bool all;
+    bool all, late;
 };
 
 struct route {

@@ -128,11 +128,21 @@ static void want_publisher(pt_run *run, const struct event_type *type)
     publisher->wanted = true;
 }
 
+/* Subscribers are called in the order in which they came, the late ones last. */
+static void enlist(struct route *route, struct subscriber subscriber)
+{
+    struct subscriber *place = PT_PUSH(route->subscribers);
+    for (; !subscriber.late && place > route->subscribers.items && place[-1].late; place--)
+        *place = place[-1];
+    *place = subscriber;
+}
+
 static void attach(const struct subscription *subscription, struct event_type *type)
 {
     pt_run *run = subscription->run;
     const pt_subscription *spec = &subscription->spec;
-    struct subscriber subscriber = {spec->handler, spec->state, run, .all = spec->all};
+    struct subscriber subscriber = {spec->handler, spec->state, run, .all = spec->all,
+                                    .late = spec->late};
     if (spec->bind && !(subscriber.state = spec->bind(run, spec->state, &type->public)))
         return;
     run->session->choosy |= spec->filter || run->session->selection.active;
@@ -142,7 +152,7 @@ static void attach(const struct subscription *subscription, struct event_type *t
         return;
     }
     struct route *route = route_of(type);
-    *PT_PUSH(route->subscribers) = subscriber;
+    enlist(route, subscriber);
     widen_capture(&type->capture, spec);
     if (route->publisher)
         want_publisher(run, type);

@@ -5,6 +5,7 @@
 
 enum {
     GUTTER = 2,
+    BLOCK = 16,
     MAX_WIDTH = 100, /* a longer cell pushes the rest of its own row, and no other */
     STREAM_NUMBER_WIDTH = 9,
     STREAM_TEXT_WIDTH = 16,
@@ -44,6 +45,37 @@ static struct layout measure(struct page *page, const struct table *table, size_
     return (struct layout){width, right, !is_shown(column) || (stacks && !numbers && !others)};
 }
 
+/* It may write up to a block more. */
+static inline void blank(char *at, size_t count)
+{
+    for (size_t i = 0; i < count; i += BLOCK)
+        memset(at + i, ' ', BLOCK);
+}
+
+/* Streams spend their time here, so the cell is written in place and moved in whole blocks. */
+static inline void put_cell(pt_buffer *out, struct page *page, pt_value cell, pt_unit unit,
+                            struct layout layout)
+{
+    size_t start = out->length;
+    put_readable(out, cell, unit);
+    size_t length = out->length - start;
+    char *text = pt_reserve(out, layout.width + GUTTER + BLOCK) - length;
+    size_t used =
+        cell.kind == PT_VALUE_TEXT ? display_width(page, (pt_text){text, length}) : length;
+    size_t padding = layout.width - PT_MIN(used, layout.width), before = layout.right ? padding : 0;
+    if (before && length <= BLOCK) {
+        char block[BLOCK];
+        memcpy(block, text, BLOCK);
+        blank(text, before);
+        memcpy(text + before, block, BLOCK);
+    } else if (before) {
+        memmove(text + before, text, length);
+        memset(text, ' ', before);
+    }
+    blank(text + before + length, padding - before + GUTTER);
+    out->length += padding + GUTTER;
+}
+
 /* `cells` is NULL for the line of labels. */
 static void put_line(pt_buffer *out, struct page *page, const struct table *table,
                      const pt_value *cells)
@@ -54,9 +86,7 @@ static void put_line(pt_buffer *out, struct page *page, const struct table *tabl
         if (layout[i].hidden)
             continue;
         const pt_column *column = &table->columns[i];
-        pt_text text = readable(page, cells ? cells[i] : PT_STRING(column->label), column->unit);
-        put_aligned(out, page, text, layout[i].width, layout[i].right);
-        pt_put_repeated(out, ' ', GUTTER);
+        put_cell(out, page, cells ? cells[i] : PT_STRING(column->label), column->unit, layout[i]);
     }
     while (out->length > start && out->data[out->length - 1] == ' ')
         out->length--;

@@ -73,6 +73,8 @@ static void put_body(struct writer *writer, struct table *table, struct output *
 
 static void put_rows(struct writer *writer, struct table *table, struct output *to)
 {
+    if (table->hide_empty && !table->row_count && !table->left_out)
+        return;
     /* Collapsed stacks alone are input for other programs. */
     bool bare = writer->only_stacks, begins = !table->stream || !table->rows_before;
     if (begins && !bare)

@@ -106,6 +106,7 @@ typedef struct pt_subscription {
     bool cgroup;        /* capture the cgroups of tasks when live */
     bool user_abi;      /* capture PT_EXTRA_USER_ABI when live */
     bool times_only;    /* of a derived event: reads no stack, nor any field found from one */
+    bool late;          /* call it after the publishers, so that what the event ends is published */
 } pt_subscription;
 
 /*

@@ -52,6 +52,7 @@ typedef struct pt_result_spec {
     bool stream;              /* tables: write each row as it comes, and keep none */
     bool summary;             /* tables: as text, one "label: value" line for each column */
     bool annotate;            /* stacks: mark kernel, JIT and inline frames _[k], _[j], _[i] */
+    bool hide_empty;          /* text leaves it out when it has no rows */
 } pt_result_spec;
 
 typedef struct pt_result pt_result;

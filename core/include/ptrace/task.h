@@ -29,6 +29,8 @@ PT_API bool pt_task_has_exited(const pt_task *task);
  * 4 GiB. False when neither is known. An event's PT_EXTRA_USER_ABI, where recorded, is surer.
  */
 PT_API bool pt_task_is_32_bit(pt_run *run, const pt_task *task);
+/* Whether a CPU passes --cpu. */
+PT_API bool pt_cpu_selected(pt_run *run, int32_t cpu);
 
 /* A task is freed when it ends. To keep a pointer beyond your handler, hold it and then drop it. */
 PT_API pt_task *pt_task_hold(pt_task *task);
