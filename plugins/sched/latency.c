@@ -1,31 +1,35 @@
 /* `ptrace sched latency`: how long tasks waited for a CPU. */
-#include <ptrace/plugin.h>
+#include "switches.h"
+#include "worst.h"
 
 struct latency {
     pt_run *run;
     const struct grouping *by;
-    pt_result *finished, *open;
+    pt_result *finished, *histogram, *open;
     pt_slot last_rows;
-    pt_map *processes; /* the row of each pid, for threads that outlive their leader */
+    pt_map *processes; /* the rows of each pid, for threads that outlive their leader */
+    struct worst *worst;
+    uint64_t least_worst;
+    bool saw_cgroup;
 };
 
-/* A choice of --by. A task keeps its row for as long as `stamp` gives the same value. */
+/* Where a wait is added. */
+struct rows {
+    pt_group *stats, *histogram;
+};
+
+/* A choice of --by. A task keeps its rows for as long as `stamp` gives the same value. */
 struct grouping {
     const char *name;
     const pt_column *keys;
     intptr_t (*stamp)(const pt_event *wait);
-    pt_group *(*row)(struct latency *self, const pt_event *wait);
+    struct rows (*rows)(struct latency *self, const pt_event *wait);
 };
 
-struct last_row {
-    pt_group *row;
+struct last_rows {
+    struct rows rows;
     intptr_t stamp;
 };
-
-static pt_value id_value(int32_t id)
-{
-    return id < 0 ? PT_NONE : PT_INT(id);
-}
 
 static intptr_t comm_stamp(const pt_event *wait)
 {
@@ -37,94 +41,142 @@ static intptr_t pid_stamp(const pt_event *wait)
     return wait->task->pid;
 }
 
+static intptr_t cgroup_stamp(const pt_event *wait)
+{
+    return (intptr_t)wait->task->cgroup;
+}
+
 static intptr_t cpu_stamp(const pt_event *wait)
 {
     return wait->cpu;
 }
 
-static pt_group *comm_row(struct latency *self, const pt_event *wait)
+static struct rows rows_for(struct latency *self, const pt_value *key)
 {
-    return pt_group_of(self->finished, PT_VALUES(PT_NAME(wait->task->comm)));
+    return (struct rows){pt_group_of(self->finished, key),
+                         self->histogram ? pt_group_of(self->histogram, key) : NULL};
 }
 
-static pt_group *thread_row(struct latency *self, const pt_event *wait)
+static struct rows comm_rows(struct latency *self, const pt_event *wait)
 {
-    return pt_group_of(self->finished, PT_VALUES(PT_INT(wait->task->tid), PT_TASK(wait->task)));
+    return rows_for(self, PT_VALUES(PT_NAME(wait->task->comm)));
 }
 
-static pt_group *process_row(struct latency *self, const pt_event *wait)
+static struct rows thread_rows(struct latency *self, const pt_event *wait)
+{
+    return rows_for(self, PT_VALUES(PT_INT(wait->task->tid), PT_TASK(wait->task)));
+}
+
+static struct rows process_rows(struct latency *self, const pt_event *wait)
 {
     int32_t pid = wait->task->pid;
     pt_task *leader = pid > 0 ? pt_find_task(self->run, pid) : NULL;
-    pt_group **row = pt_map_insert(self->processes, PT_WORDS((uint64_t)pid), NULL);
-    if (leader || !*row)
-        *row = pt_group_of(self->finished,
-                           PT_VALUES(id_value(pid), leader ? PT_TASK(leader) : PT_NONE));
-    return *row;
+    struct rows *rows = pt_map_insert(self->processes, PT_WORDS((uint64_t)pid), NULL);
+    if (leader || !rows->stats)
+        *rows = rows_for(self, PT_VALUES(id_value(pid), leader ? PT_TASK(leader) : PT_NONE));
+    return *rows;
 }
 
-static pt_group *cpu_row(struct latency *self, const pt_event *wait)
+static struct rows cgroup_rows(struct latency *self, const pt_event *wait)
 {
-    return pt_group_of(self->finished, PT_VALUES(id_value(wait->cpu)));
+    self->saw_cgroup |= wait->task->cgroup != NULL;
+    return rows_for(self, PT_VALUES(PT_NAME(wait->task->cgroup)));
+}
+
+static struct rows cpu_rows(struct latency *self, const pt_event *wait)
+{
+    return rows_for(self, PT_VALUES(id_value(wait->cpu)));
 }
 
 static const struct grouping groupings[] = {
-    {"comm", PT_COLUMNS({"comm"}), comm_stamp, comm_row},
-    {"thread", PT_COLUMNS({"tid"}, {"comm"}), pid_stamp, thread_row},
-    {"process", PT_COLUMNS({"pid"}, {"comm"}), pid_stamp, process_row},
-    {"cpu", PT_COLUMNS({"cpu"}), cpu_stamp, cpu_row},
+    {"comm", PT_COLUMNS({"comm"}), comm_stamp, comm_rows},
+    {"thread", PT_COLUMNS({"tid"}, {"comm"}), pid_stamp, thread_rows},
+    {"process", PT_COLUMNS({"pid"}, {"comm"}), pid_stamp, process_rows},
+    {"cgroup", PT_COLUMNS({"cgroup"}), cgroup_stamp, cgroup_rows},
+    {"cpu", PT_COLUMNS({"cpu"}), cpu_stamp, cpu_rows},
 };
 
-static pt_group *row_of(struct latency *self, const pt_event *wait)
+static struct rows rows_of(struct latency *self, const pt_event *wait)
 {
-    struct last_row *last = pt_task_data(wait->task, self->last_rows);
+    struct last_rows *last = pt_task_data(wait->task, self->last_rows);
     intptr_t stamp = self->by->stamp(wait);
-    if (PT_UNLIKELY(!last->row || last->stamp != stamp))
-        *last = (struct last_row){self->by->row(self, wait), stamp};
-    return last->row;
+    if (PT_UNLIKELY(!last->rows.stats || last->stamp != stamp))
+        *last = (struct last_rows){self->by->rows(self, wait), stamp};
+    return last->rows;
 }
 
 static void on_wait(void *state, const pt_event *event)
 {
     struct latency *self = state;
     const pt_interval *wait = pt_interval_of(event);
-    if (PT_UNLIKELY(wait->open))
+    if (PT_UNLIKELY(wait->open)) {
         pt_add_row(self->open, PT_VALUES(PT_INT(event->task->tid), PT_NAME(event->task->comm),
                                          PT_UINT(wait->start), PT_UINT(wait->duration)));
-    else
-        pt_group_add(row_of(self, event), (int64_t)wait->duration);
+        return;
+    }
+    struct rows rows = rows_of(self, event);
+    pt_group_add(rows.stats, (int64_t)wait->duration);
+    if (rows.histogram)
+        pt_group_add(rows.histogram, (int64_t)wait->duration);
+    if (PT_UNLIKELY(wait->duration >= self->least_worst) && self->worst)
+        self->least_worst = worst_offer(self->worst, event);
 }
 
 static void start(pt_run *run, void *state)
 {
     struct latency *self = state;
+    const char *by = pt_option_text(run, "by");
     self->run = run;
     self->by = groupings;
-    while (strcmp(self->by->name, pt_option_text(run, "by")) != 0)
+    while (by && strcmp(self->by->name, by) != 0)
         self->by++;
-    self->last_rows = pt_task_slot(run, sizeof(struct last_row));
-    self->processes = pt_map_new(1, sizeof(pt_group *));
+    self->last_rows = pt_task_slot(run, sizeof(struct last_rows));
+    self->processes = pt_map_new(1, sizeof(struct rows));
+    const pt_type *waits =
+        pt_on(run, "sched.wait", on_wait, self, .cgroup = self->by->rows == cgroup_rows);
 
     self->finished = pt_stats(run, "latency", .title = "Time spent waiting for a CPU",
                               .keys = self->by->keys, .unit = PT_UNIT_NS);
+    if (pt_option_flag(run, "hist"))
+        self->histogram = pt_histogram(run, "histogram", .title = "Waits by length",
+                                       .keys = by ? self->by->keys : NULL, .unit = PT_UNIT_NS);
+    int64_t worst = pt_option_int(run, "worst");
+    if (worst < 0 || worst > WORST_LIMIT)
+        pt_fail_usage(run, "--worst takes a number from 0 to %d", WORST_LIMIT);
+    else if (worst)
+        self->worst = worst_start(run, waits, (size_t)worst);
     self->open = pt_table(run, "open_waits", .title = "Still waiting at the end",
                           .columns = PT_COLUMNS({"tid"}, {"comm"}, {"start_ns", PT_UNIT_TIME},
                                                 {"waited_ns", PT_UNIT_NS}),
-                          .sort = "waited_ns");
-    pt_on(run, "sched.wait", on_wait, self);
+                          .sort = "waited_ns", .hide_empty = true);
+}
+
+static void finish(pt_run *run, void *state)
+{
+    struct latency *self = state;
+    if (self->worst)
+        worst_finish(self->worst);
+    if (self->by->rows == cgroup_rows && !self->saw_cgroup)
+        pt_warn(run, "no waiting task's cgroup is known; record with --all-cgroups");
 }
 
 static void release(void *state)
 {
     struct latency *self = state;
     pt_map_free(self->processes);
+    worst_free(self->worst);
 }
 
 PT_PLUGIN(.name = "sched.latency", .summary = "How long tasks waited for a CPU",
           .help = "A wait runs from a task's wakeup or preemption until it is on a CPU.",
           .example = "perf sched record -- make\n"
                      "ptrace sched latency\n"
-                     "ptrace sched latency --by thread --sort max_ns",
-          .options = PT_OPTIONS({"by", PT_OPTION_TEXT, "what a row stands for", "KEY",
-                                 .preset = "comm", .choices = "comm|thread|process|cpu"}),
-          .state_size = sizeof(struct latency), .start = start, .release = release);
+                     "ptrace sched latency --by thread --sort max_ns\n"
+                     "ptrace sched latency --hist --comm nginx -a --duration 10s",
+          .options = PT_OPTIONS(
+              {"by", PT_OPTION_TEXT, "what a row stands for (default: comm)", "KEY",
+               .choices = "comm|thread|process|cgroup|cpu"},
+              {"hist", PT_OPTION_FLAG, "add a histogram of the waits; with --by, one for each row"},
+              {"worst", PT_OPTION_INT, "explain this many of the longest waits", "N", "5"}),
+          .state_size = sizeof(struct latency), .start = start, .finish = finish,
+          .release = release);
