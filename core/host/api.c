@@ -136,6 +136,11 @@ pt_source pt_frame_source(pt_run *run, const pt_frame *frame)
     return symbols_source(run->session->symbols, frame);
 }
 
+const pt_name *pt_variable_at(pt_run *run, const pt_task *task, uint64_t address)
+{
+    return symbols_variable_at(run->session->symbols, task_of(task), address);
+}
+
 const pt_frame *name_kernel_address(void *session, uint64_t address)
 {
     return symbols_frame_at(((struct session *)session)->symbols, NULL, address);

@@ -211,6 +211,17 @@ struct footprint space_footprint(const struct space *space)
     return space->footprint;
 }
 
+const struct mapping *space_find_below(const struct space *space, uint64_t address)
+{
+    const struct mapping *nearest = NULL;
+    for (const struct node *node = space->root; node;) {
+        bool below = node->mapping.start <= address;
+        nearest = below ? &node->mapping : nearest;
+        node = below ? node->higher : node->lower;
+    }
+    return nearest;
+}
+
 uint64_t space_generation(const struct space *space)
 {
     return space->generation;

@@ -53,6 +53,8 @@ struct footprint {
 };
 
 struct footprint space_footprint(const struct space *space);
+/* The mapping at the address, or else the nearest below it. NULL if there is none. */
+const struct mapping *space_find_below(const struct space *space, uint64_t address);
 /* Never zero. Spaces of equal generation, at any two times, give every address one meaning. */
 uint64_t space_generation(const struct space *space);
 

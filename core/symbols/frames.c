@@ -93,8 +93,10 @@ const pt_frame *intern_frame(struct symbols *symbols, const struct space *space,
     return recent->frame;
 }
 
-static void check_kernel(struct symbols *symbols)
+void check_kernel(struct symbols *symbols)
 {
+    if (symbols->kernel.checked)
+        return;
     PT_ARRAY(uint64_t) seen = {0};
     for (size_t i = 0; i < pt_map_count(symbols->frames); i++) {
         const struct frame *frame = *(struct frame **)pt_map_value_at(symbols->frames, i);
@@ -119,8 +121,7 @@ static void name_frame(struct symbols *symbols, struct frame *frame)
         frame->public.symbol = image->path;
         frame->public.offset = frame->public.address - image->code.start;
     } else if (frame->public.flags & PT_FRAME_KERNEL) {
-        if (!symbols->kernel.checked)
-            check_kernel(symbols);
+        check_kernel(symbols);
         kernel_name(&symbols->kernel, image, &frame->public);
     } else if (image) {
         binary_name(binary_of(symbols, image), &frame->public);

@@ -75,6 +75,7 @@ static struct module *current_module(struct kallsyms *kallsyms, pt_text name)
 static void add_symbol(struct kallsyms *kallsyms, uint64_t address, char type, pt_text name)
 {
     struct symbol symbol = {.start = address, .size = UINT32_MAX, .open_ended = true};
+    symbol.code = type == 't' || type == 'T' || type == 'w' || type == 'W';
     pt_text module_name = take_module(&name);
     if (module_name.length) {
         struct module *module = current_module(kallsyms, module_name);

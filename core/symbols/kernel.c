@@ -180,21 +180,22 @@ static bool module_is_in_place(const struct kernel *kernel, const struct module 
     return !kernel->shift && (kernel->given || kernel->origin->source->input.live);
 }
 
-void kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame)
+const struct symbol *kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame)
 {
     if (kernel->problem)
-        return;
+        return NULL;
     bool in_module = image && !is_kernel_proper(image);
     uint64_t address = frame->address - (in_module ? 0 : kernel->shift);
     struct match match = table_find(&kernel->symbols.table, address);
     if (!match.symbol)
-        return;
+        return NULL;
     const struct module *module =
         match.symbol->module ? &kernel->symbols.modules.items[match.symbol->module - 1] : NULL;
     if (module ? !module_is_in_place(kernel, module, image) : in_module)
-        return;
+        return NULL;
     frame->symbol = match.name;
     frame->offset = address - match.symbol->start;
     if (!in_module)
         frame->library = module ? module->name : pt_name_of(KERNEL_LIBRARY);
+    return match.symbol;
 }

@@ -25,7 +25,8 @@ void kernel_close(struct kernel *kernel);
 
 /* Decides, before any frame is named, whether to trust the table. `seen` holds code addresses. */
 void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count);
-/* Names a frame, which lies in `image` or, if that is NULL, in no recorded mapping. */
-void kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame);
+/* Names a frame, which lies in `image` or, if that is NULL, in no recorded mapping. Returns
+ * its symbol, or NULL. */
+const struct symbol *kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame);
 
 #endif

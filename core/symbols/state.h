@@ -80,6 +80,8 @@ static inline pt_frames frames_in(const pt_name *pooled)
 /* The frame of an address, which may not have its name yet. `space` may be NULL. */
 const pt_frame *intern_frame(struct symbols *symbols, const struct space *space, enum realm realm,
                              uint64_t address);
+/* Decides, the first time, whether to trust the kernel's table. */
+void check_kernel(struct symbols *symbols);
 /* Gives the frame its name, if it has one, and returns it. */
 const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame);
 /* The one frame that stands for all those of the same name. */

@@ -39,6 +39,8 @@ pt_source symbols_source(struct symbols *symbols, const pt_frame *frame);
 
 /* Stands behind pt_task_is_32_bit(). */
 bool symbols_is_32_bit(struct symbols *symbols, const struct space *space);
+const pt_name *symbols_variable_at(struct symbols *symbols, const struct task *task,
+                                   uint64_t address);
 
 /* Warns, once the results are written, of what could not be named and how to get its names. */
 void symbols_explain(struct symbols *symbols);

@@ -14,6 +14,7 @@ struct symbol {
     uint16_t module; /* in a kernel's table; zero for the kernel proper */
     uint8_t binding;
     bool open_ended; /* it ends at the next symbol, and `size` is only a bound */
+    bool code;       /* kallsyms lists it as text */
     bool stub;       /* a PLT entry that leads to `name` */
 };
 

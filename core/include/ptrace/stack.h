@@ -55,6 +55,11 @@ typedef struct pt_source {
 
 /* Where the frame stands in its source, by its file's debug information. */
 PT_API pt_source pt_frame_source(pt_run *run, const pt_frame *frame);
+/*
+ * The static variable at an address in the memory of `task`, or for NULL in the kernel's:
+ * "tasklist_lock", "init_mm+0x78". NULL if it is in none that has a symbol.
+ */
+PT_API const pt_name *pt_variable_at(pt_run *run, const pt_task *task, uint64_t address);
 
 /* Appends the frame's name in a collapsed stack: its symbol, else "[libc.so.6]" or "[unknown]". */
 PT_API void pt_put_frame(pt_buffer *out, const pt_frame *frame);
