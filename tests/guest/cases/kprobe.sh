@@ -3,7 +3,7 @@
 ptrace script -o opens -e 'kprobe:do_sys_openat2(path=arg2:ustring)' -- dd if=/dev/zero of=/dev/null count=1
 expect_lines 1 'path="/dev/zero"' opens
 ptrace script -o reads -e 'kretprobe:vfs_rea*' -- dd if=/dev/zero of=/dev/null bs=4660 count=7
-expect_lines 7 'kretprobe:vfs_read:.* ret=0x1234$' reads
+expect_lines 7 'kretprobe:vfs_read:.* ret=(0x1234|4660)$' reads
 if ptrace script -e kprobe:no_such_function -- true 2>refusal; then fail "a missing function was probed"; fi
 expect_text "no such function" refusal
 ptrace probe -a 'vfs_read size=arg3:u64' >added
