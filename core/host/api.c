@@ -136,6 +136,11 @@ pt_source pt_frame_source(pt_run *run, const pt_frame *frame)
     return symbols_source(run->session->symbols, frame);
 }
 
+const pt_name *pt_source_path(pt_run *run, const pt_frame *frame)
+{
+    return symbols_source_path(run->session->symbols, frame);
+}
+
 const pt_name *pt_variable_at(pt_run *run, const pt_task *task, uint64_t address)
 {
     return symbols_variable_at(run->session->symbols, task_of(task), address);

@@ -36,6 +36,7 @@ const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *tas
 const pt_frame *symbols_named_frame(struct symbols *symbols, const pt_frame *like);
 const pt_stack *symbols_stack_of(struct symbols *symbols, pt_frames frames);
 pt_source symbols_source(struct symbols *symbols, const pt_frame *frame);
+const pt_name *symbols_source_path(struct symbols *symbols, const pt_frame *frame);
 
 /* Stands behind pt_task_is_32_bit(). */
 bool symbols_is_32_bit(struct symbols *symbols, const struct space *space);

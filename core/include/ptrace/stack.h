@@ -56,6 +56,11 @@ typedef struct pt_source {
 /* Where the frame stands in its source, by its file's debug information. */
 PT_API pt_source pt_frame_source(pt_run *run, const pt_frame *frame);
 /*
+ * The path of a regular file on this machine that holds that source, or NULL. It is fetched through
+ * debuginfod if DEBUGINFOD_URLS is set, and else sought under --symfs and at its own path.
+ */
+PT_API const pt_name *pt_source_path(pt_run *run, const pt_frame *frame);
+/*
  * The static variable at an address in the memory of `task`, or for NULL in the kernel's:
  * "tasklist_lock", "init_mm+0x78". NULL if it is in none that has a symbol.
  */
