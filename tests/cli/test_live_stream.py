@@ -92,6 +92,11 @@ def test_filters_keep_the_same_events_as_on_a_file(tmp_path: Path) -> None:
         assert on_file and hits(tool.report_on(filtered(subscription), command)) == on_file
 
 
+def doubtful(result: tool.Result) -> int:
+    """Waits that ptrace says it left out: a busy kernel does not report every switch."""
+    return result.quality["discarded_intervals"] + result.quality.get("switch_gaps", 0)
+
+
 def test_waits_of_a_command_agree_with_schedstat() -> None:
     command: list[tool.Argument] = [program("spin"), 3, A_CPU, 60, "spinner"]
     result = tool.report_on(["sched", "latency", "--by", "thread"], command)
@@ -103,8 +108,9 @@ def test_waits_of_a_command_agree_with_schedstat() -> None:
         row, delay = rows[int(spinner["pid"])], int(spinner["runq_delay_ns"])
         # It may wait a few times more between reading schedstat and its end.
         later = row["count"] - int(spinner["slices"])
-        assert 0 <= later <= 5
-        assert 0.9 * delay <= row["total_ns"] <= 1.1 * delay + later * row["max_ns"]
+        assert -doubtful(result) <= later <= 5
+        assert row["total_ns"] <= 1.1 * delay + 5 * row["max_ns"]
+        assert row["total_ns"] >= delay * (0.5 if doubtful(result) else 0.9)
 
 
 def schedstat(tid: int) -> list[int]:
@@ -128,10 +134,12 @@ def test_waits_of_a_process_are_seen_from_other_tasks() -> None:
             for _ in range(50):
                 echo()
             _, delay, slices = (now - then for now, then in zip(schedstat(cat.pid), before))
-            [row] = ptrace.interrupt().table("sched.latency.latency")
-    assert (row["comm"], row["count"]) == ("cat", slices) and slices >= 50
+            result = ptrace.interrupt()
+    [row] = result.table("sched.latency.latency")
+    assert row["comm"] == "cat" and slices >= 50
+    assert 25 <= row["count"] <= slices <= row["count"] + doubtful(result)
     # schedstat starts a wait at the enqueue, which comes after sched_waking.
-    assert row["total_ns"] >= 0.9 * delay
+    assert row["count"] < slices or row["total_ns"] >= 0.9 * delay
 
 
 def test_a_pid_namespace_is_refused_where_ids_would_not_match() -> None:

@@ -11,11 +11,9 @@ expect() {
     [ "$2" = "$3" ] || fail "$1: expected '$2', found '$3'"
 }
 
-# expect_near WHAT EXPECTED FOUND PERCENT
-expect_near() {
-    if [ $((${3:-0} * 100)) -lt $(($2 * (100 - $4))) ] || [ $(($3 * 100)) -gt $(($2 * (100 + $4))) ]; then
-        fail "$1: expected $2 within $4%, found '$3'"
-    fi
+# expect_between WHAT LEAST MOST FOUND
+expect_between() {
+    [ $(($2 <= $4 && $4 <= $3)) = 1 ] || fail "$1: expected $2 to $3, found $4"
 }
 
 # expect_lines COUNT PATTERN FILE
