@@ -104,10 +104,14 @@ void remove_probes_after(struct placed_probes *placed, size_t kept)
 /* The kernel's log says more than errno, if its last entry is about this command. */
 static bool explain_refusal(const char *command, bool in_kernel, struct error *error)
 {
-    const char *reason = in_kernel && errno == ENOENT ? "it has no such function" : strerror(errno);
+    int number = errno;
+    const char *reason =
+        in_kernel && number == ENOENT ? "it has no such function" : strerror(number);
     char *entry = tracefs_error_last(NULL);
     const char *logged = entry && strstr(entry, command) ? strstr(entry, "error: ") : NULL;
-    if (logged && !(in_kernel && strstr(logged, "Failed to register")))
+    bool vague =
+        logged && (strstr(logged, "Failed to register") || strstr(logged, "probed address"));
+    if (logged && !(in_kernel && number == ENOENT && vague))
         reason = intern_format("%.*s", (int)strcspn(logged, "\n"), logged) + strlen("error: ");
     free(entry);
     return fail(error, "the kernel refuses the probe: %s (it was given: %s)", reason, command);
