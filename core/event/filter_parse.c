@@ -9,6 +9,10 @@
 
 enum { MAX_NESTING = 64, EXCERPT = 60 };
 
+const char *const relation_tokens[RELATIONS] = {
+    [IS_EQUAL] = "==", [IS_UNEQUAL] = "!=", [IS_AT_MOST] = "<=", [IS_AT_LEAST] = ">=",
+    [IS_LESS] = "<",   [IS_GREATER] = ">",  [HAS_BITS] = "&",    [IS_LIKE] = "~"};
+
 struct parser {
     const char *text, *at;
     const pt_type *type;
@@ -89,14 +93,11 @@ static bool parse_field(struct parser *parser, struct term *term)
 
 static bool parse_relation(struct parser *parser, struct term *term)
 {
-    static const char *const tokens[] = {
-        [IS_EQUAL] = "==", [IS_UNEQUAL] = "!=", [IS_AT_MOST] = "<=", [IS_AT_LEAST] = ">=",
-        [IS_LESS] = "<",   [IS_GREATER] = ">",  [HAS_BITS] = "&",    [IS_LIKE] = "~"};
     peek(parser);
     const char *place = parser->at;
-    while (term->relation < PT_COUNT(tokens) && !take(parser, tokens[term->relation]))
+    while (term->relation < RELATIONS && !take(parser, relation_tokens[term->relation]))
         term->relation++;
-    if (term->relation == PT_COUNT(tokens) || starts_with(place, "&&"))
+    if (term->relation == RELATIONS || starts_with(place, "&&"))
         return fail_at(parser, place, "expected one of == != < <= > >= & ~");
     if (term->kind == TERM_STRING && term->relation > IS_UNEQUAL && term->relation != IS_LIKE)
         return fail_at(parser, place, "a string is compared with == != or ~");

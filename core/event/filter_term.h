@@ -16,7 +16,10 @@ enum relation {
     IS_GREATER,
     HAS_BITS,
     IS_LIKE,
+    RELATIONS,
 };
+
+extern const char *const relation_tokens[RELATIONS];
 
 struct term {
     enum term_kind kind;

@@ -38,6 +38,10 @@ static const struct architecture {
     {"*"},
 };
 
+/* An x32 task is a 64-bit one that sets this bit in the numbers of its calls. */
+enum { X32_BIT = 0x40000000 };
+static const struct syscall_abi x32 = {"x32", X32_BIT};
+
 /* Recent calls, which the installed libseccomp may lack. All of the ABIs above share them. */
 enum { FIRST_COMMON_CALL = 451 };
 static const char *const common_calls[] = {
@@ -112,6 +116,8 @@ const pt_name *syscall_name(struct syscall_names *names, const char *arch, int64
     if (!table->abi->name || number < table->abi->first || number > INT32_MAX)
         return NULL;
 
+    if (PT_UNLIKELY(number >= X32_BIT) && strcmp(arch, "x86_64") == 0)
+        return look_up(&x32, number);
     int64_t index = number - table->abi->first;
     if (PT_UNLIKELY(index >= SYSCALLS_PER_ABI)) /* such as ARM's private calls */
         return look_up(table->abi, number);

@@ -8,6 +8,9 @@
 
 #include <stdlib.h>
 
+/* The kernel takes a page of text, and the live source adds terms of its own. */
+enum { MAX_KERNEL_FILTER = 3500 };
+
 bool require_starting(pt_run *run, const char *what)
 {
     if (run->session->phase != STARTING)
@@ -102,13 +105,17 @@ struct event_type *find_type(struct session *session, const char *pattern)
     return first_match(session, choose_glob(session, pattern));
 }
 
-static void widen_capture(struct capture *capture, const pt_subscription *spec)
+/* What the kernel cannot filter is captured, as each subscriber's own filter has the last word. */
+static void widen_capture(struct capture *capture, const pt_subscription *spec,
+                          const struct filter *parsed)
 {
+    const char *filter = parsed ? filter_for_kernel(parsed) : NULL;
     if (!capture->wanted)
-        capture->filter = spec->filter;
+        capture->filter = filter;
     else if (capture->filter)
-        capture->filter =
-            spec->filter ? intern_format("(%s) || (%s)", capture->filter, spec->filter) : NULL;
+        capture->filter = filter ? intern_format("%s||%s", capture->filter, filter) : NULL;
+    if (capture->filter && strlen(capture->filter) > MAX_KERNEL_FILTER)
+        capture->filter = NULL;
     capture->wanted = true;
     capture->stack |= spec->stack;
     capture->system_wide |= spec->system_wide;
@@ -153,7 +160,7 @@ static void attach(const struct subscription *subscription, struct event_type *t
     }
     struct route *route = route_of(type);
     enlist(route, subscriber);
-    widen_capture(&type->capture, spec);
+    widen_capture(&type->capture, spec, subscriber.filter);
     if (route->publisher)
         want_publisher(run, type);
 }

@@ -50,7 +50,9 @@ static int format_time(lua_State *lua)
 
 static int errno_name(lua_State *lua)
 {
-    push_name(lua, lua_isnil(lua, 1) ? NULL : pt_errno_name(luaL_checkinteger(lua, 1)));
+    push_name(lua, lua_isnil(lua, 1)
+                       ? NULL
+                       : pt_errno_name(pt_local_errno(run_of(lua), luaL_checkinteger(lua, 1))));
     return 1;
 }
 
@@ -141,10 +143,13 @@ static int warn(lua_State *lua)
 
 void helpers_open(lua_State *lua)
 {
-    static const luaL_Reg pure[] = {{"hex", format_hex},        {"duration", format_duration},
-                                    {"bytes", format_bytes},    {"time", format_time},
-                                    {"errno_name", errno_name}, {0}};
+    static const luaL_Reg pure[] = {{"hex", format_hex},
+                                    {"duration", format_duration},
+                                    {"bytes", format_bytes},
+                                    {"time", format_time},
+                                    {0}};
     static const luaL_Reg of_the_run[] = {{"syscall_name", syscall_name},
+                                          {"errno_name", errno_name},
                                           {"task_state", task_state},
                                           {"task", task},
                                           {"symbol", symbol},

@@ -7,9 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The kernel takes a page of text, and the live source adds terms of its own. */
-enum { MAX_FILTER_LENGTH = 3000 };
-
 static enum role role_of(const char *name)
 {
     if (strcmp(name, "exit") == 0 || strcmp(name, "exit_group") == 0)
@@ -83,9 +80,7 @@ const char *kinds_kernel_filter(struct kinds *kinds)
             pt_put_format(&text, " || (id >= %d && id < %d)", first, end);
         passes_all |= end - first == USUAL_NUMBERS;
     }
-    const char *filter = passes_all || text.length > MAX_FILTER_LENGTH
-                             ? NULL
-                             : pt_intern(pt_buffer_text(&text))->data;
+    const char *filter = passes_all ? NULL : pt_intern(pt_buffer_text(&text))->data;
     free(text.data);
     return filter;
 }

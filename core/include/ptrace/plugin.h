@@ -192,5 +192,10 @@ PT_API void pt_output_drain(pt_run *run);
 PT_API const pt_name *pt_syscall_name(pt_run *run, int64_t number, bool compat);
 /* "ENOENT" for 2 or -2, and the kernel's restart codes too. NULL if unknown. */
 PT_API const pt_name *pt_errno_name(int64_t number);
+/*
+ * A recorded error, of either sign, as pt_errno_name() and strerror() number it: MIPS, SPARC, Alpha
+ * and PA-RISC have numbers of their own. Zero if it has no equal here.
+ */
+PT_API int pt_local_errno(pt_run *run, int64_t number);
 
 #endif
