@@ -116,6 +116,11 @@ pt_frames pt_stack_frames(pt_run *run, const pt_stack *stack)
     return stack ? symbols_frames(run->session->symbols, stack) : (pt_frames){0};
 }
 
+pt_frames pt_kernel_frames(pt_run *run, const pt_stack *stack)
+{
+    return symbols_kernel_frames(run->session->symbols, stack);
+}
+
 const pt_frame *pt_frame_at(pt_run *run, const pt_task *task, uint64_t address)
 {
     return symbols_frame_at(run->session->symbols, task_of(task), address);

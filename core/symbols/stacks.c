@@ -188,3 +188,12 @@ pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack)
     use->looked_up = true;
     return frames;
 }
+
+pt_frames symbols_kernel_frames(struct symbols *symbols, const pt_stack *stack)
+{
+    pt_frames frames = stack ? frames_in((const pt_name *)stack) : (pt_frames){0};
+    size_t count = 0;
+    while (count < frames.count && frames.items[count]->flags & PT_FRAME_KERNEL)
+        look_up_frame(symbols, frames.items[count++]);
+    return (pt_frames){frames.items, count};
+}

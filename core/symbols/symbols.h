@@ -31,6 +31,7 @@ const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *samp
 const pt_stack *symbols_functions(struct symbols *symbols, const struct sample *sample);
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample);
 pt_frames symbols_frames(struct symbols *symbols, const pt_stack *stack);
+pt_frames symbols_kernel_frames(struct symbols *symbols, const pt_stack *stack);
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task,
                                  uint64_t address);
 const pt_frame *symbols_named_frame(struct symbols *symbols, const pt_frame *like);

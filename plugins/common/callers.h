@@ -45,7 +45,7 @@ static inline bool is_inside(struct callers *callers, const pt_name *symbol)
 
 static inline uint64_t find_caller(struct callers *callers, pt_frames frames)
 {
-    for (size_t i = 0; i < frames.count && frames.items[i]->flags & PT_FRAME_KERNEL; i++) {
+    for (size_t i = 0; i < frames.count; i++) {
         const pt_frame *frame = frames.items[i];
         /* Below named frames a nameless one is a module's. At the leaf, symbols are missing. */
         if (!frame->symbol)
@@ -63,7 +63,7 @@ static inline uint64_t caller_of(struct callers *callers, const pt_stack *stack)
     bool is_new;
     uint64_t *caller = pt_map_insert(callers->by_stack, PT_WORDS((uintptr_t)stack), &is_new);
     if (is_new)
-        *caller = find_caller(callers, pt_stack_frames(callers->run, stack));
+        *caller = find_caller(callers, pt_kernel_frames(callers->run, stack));
     return *caller;
 }
 

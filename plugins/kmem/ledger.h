@@ -6,6 +6,7 @@
 #ifndef KMEM_LEDGER_H
 #define KMEM_LEDGER_H
 
+#include "../common/callers.h"
 #include "object.h"
 
 /* What is each object's own. */
@@ -81,6 +82,11 @@ PT_INLINE const pt_name *ledger_gfp(struct ledger *ledger, const pt_event *event
     if (PT_UNLIKELY(recent->flags != flags || !recent->name))
         *recent = (struct gfp_name){flags, ledger_name_gfp(ledger, event->type, field, flags)};
     return recent->name;
+}
+
+PT_INLINE const pt_stack *ledger_stack(const struct ledger *ledger, const pt_event *event)
+{
+    return ledger->demand.times_only ? NULL : recorded_stack(ledger->run, event);
 }
 
 PT_INLINE struct birth birth_at(const pt_event *event)

@@ -3,7 +3,6 @@
  * allocation over frames that seem live, retires whatever lies in its range. mm_page_free_batched
  * is not read: the kernel fires mm_page_free for those pages as well.
  */
-#include "../common/callers.h"
 #include "ledger.h"
 
 #include <stdlib.h>
@@ -172,7 +171,7 @@ static void on_alloc(void *state, const pt_event *event)
     vacate(self, block, REUSED, event);
     flip(self, block);
 
-    const pt_stack *stack = ledger->demand.stack ? recorded_stack(ledger->run, event) : NULL;
+    const pt_stack *stack = ledger_stack(ledger, event);
     struct allocation *allocation = ledger_at(ledger, block.first);
     allocation->origin = (struct origin){{.caller = stack ? caller_of(&self->callers, stack) : 0,
                                           .gfp = ledger_gfp(ledger, event, reader->gfp_flags),

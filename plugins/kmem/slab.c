@@ -1,5 +1,4 @@
 /* Publishes kmem.object: pairs slab allocations with frees by address, keeping only live ones. */
-#include "../common/callers.h"
 #include "ledger.h"
 
 #define KMALLOC "kmem:kmalloc"
@@ -74,7 +73,7 @@ static void on_alloc(void *state, const pt_event *event)
     request->cache = cache_name(reader, event, request->caller);
     request->bytes_requested = pt_int(event, reader->bytes_req);
     request->bytes_allocated = pt_int(event, reader->bytes_alloc);
-    allocation->origin.stack = ledger->demand.stack ? recorded_stack(ledger->run, event) : NULL;
+    allocation->origin.stack = ledger_stack(ledger, event);
     allocation->birth = birth_at(event);
 }
 

@@ -78,9 +78,10 @@ static void open_account(pt_run *run, struct account *account, bool of_pages)
     account->summary = of_pages ? page_summary_new(run) : slab_summary_new(run);
     if (of_pages)
         *PT_PUSH(account->breakdowns) = breakdown_new(run, &page_orders, true);
+    bool stack = is_asked_for(run, "stack") || (of_pages && is_asked_for(run, "caller"));
     /* Selection is by allocation alone: not by an object's whole life, or its task's later name. */
     pt_on(run, of_pages ? "kmem.page" : "kmem.object", on_object, account, .all = true,
-          .stack = is_asked_for(run, "stack") || (of_pages && is_asked_for(run, "caller")));
+          .stack = stack, .times_only = !stack);
 }
 
 static void start(pt_run *run, void *state)

@@ -44,6 +44,8 @@ def modelled_callers(script: str) -> dict[str, tuple[int, int]]:
 def test_callers_agree_with_a_model(kernel: str) -> None:
     recording = tool.recorded(kernel, "lock.data")
     callers = totals(tool.report("lock", "contention", *recording.args), "caller")
+    assert not tool.report("lock", "contention", *recording.args).stderr  # libc is not needed
+    assert "--kallsyms" in contention(recording.path).stderr
     assert callers == modelled_callers(recording.reference("script"))
     assert "do_syscall_64" in recording.reference("contention.err")
     assert "do_syscall_64" not in str(callers) and "vm_mmap_pgoff" in str(callers)

@@ -38,6 +38,8 @@ PT_API const pt_stack *pt_event_functions(pt_run *run, const pt_event *event);
 PT_API const pt_frame *pt_event_frame(pt_run *run, const pt_event *event);
 /* No frames for NULL. */
 PT_API pt_frames pt_stack_frames(pt_run *run, const pt_stack *stack);
+/* Only the kernel's frames, at its leaf. No program's symbols are loaded for these. */
+PT_API pt_frames pt_kernel_frames(pt_run *run, const pt_stack *stack);
 /* The frame of an address in the kernel, or else in the memory of `task`, which may be NULL. */
 PT_API const pt_frame *pt_frame_at(pt_run *run, const pt_task *task, uint64_t address)
     __attribute__((returns_nonnull));
