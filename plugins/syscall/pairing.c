@@ -67,7 +67,7 @@ static void note_exec(struct pairing *self, pt_task *thread)
 }
 
 void pairing_enter(struct pairing *self, const pt_event *event, const struct sighting *entry,
-                   const int64_t args[SYSCALL_ARGS], bool exit_recorded)
+                   const void *args, bool exit_recorded)
 {
     pt_task *task = event->task;
     struct pending *pending = pending_of(self, task);
@@ -133,21 +133,39 @@ static void set_result(struct syscall_call *call, uint64_t end, int64_t ret)
     call->failed = ret < 0 && ret >= -MAX_ERRNO && !call->interrupted;
 }
 
+PT_INLINE void end_call(struct pairing *self, struct pending *pending, const pt_event *event,
+                        int64_t ret)
+{
+    if (PT_UNLIKELY(is_doubtful(self, pending, event->time))) {
+        discard(self, pending);
+        return;
+    }
+    set_result(&pending->call, event->time, ret);
+    publish(self, event->task, pending);
+}
+
+bool pairing_plain_exit(struct pairing *self, const pt_event *event, int64_t number, int64_t ret)
+{
+    struct pending *pending = pending_of(self, event->task);
+    if (PT_UNLIKELY(!pending->active || pending->call.number != number ||
+                    pending->role != ROLE_PLAIN))
+        return false;
+    end_call(self, pending, event, ret);
+    return true;
+}
+
 void pairing_exit(struct pairing *self, const pt_event *event, const struct sighting *exit,
                   int64_t ret)
 {
     struct pending *pending = pending_of(self, event->task);
-    if (PT_UNLIKELY(ends_exec(exit, ret)))
+    if (ends_exec(exit, ret))
         adopt_exec(self, event->task);
-    if (PT_UNLIKELY(!pending->active || !agrees(pending, exit, ret))) {
-        discard(self, pending);
-        *self->unseen_starts += exit->kind.wanted && event->selected;
-    } else if (PT_UNLIKELY(is_doubtful(self, pending, event->time))) {
-        discard(self, pending);
-    } else {
-        set_result(&pending->call, event->time, ret);
-        publish(self, event->task, pending);
+    if (pending->active && agrees(pending, exit, ret)) {
+        end_call(self, pending, event, ret);
+        return;
     }
+    discard(self, pending);
+    *self->unseen_starts += exit->kind.wanted && event->selected;
 }
 
 static void close_task(struct pairing *self, pt_task *task, bool in_progress)

@@ -21,9 +21,14 @@ struct sighting {
 };
 
 void pairing_start(struct pairing *self, pt_run *run, pt_demand calls);
-/* `exit_recorded` is false if the input cannot hold this call's exit. */
+/*
+ * `args` is six int64_t, at any alignment. `exit_recorded` is false if the input cannot hold this
+ * call's exit.
+ */
 void pairing_enter(struct pairing *self, const pt_event *event, const struct sighting *entry,
-                   const int64_t args[SYSCALL_ARGS], bool exit_recorded);
+                   const void *args, bool exit_recorded);
+/* Takes the usual exit, which needs no sighting. False if it is one for pairing_exit(). */
+bool pairing_plain_exit(struct pairing *self, const pt_event *event, int64_t number, int64_t ret);
 void pairing_exit(struct pairing *self, const pt_event *event, const struct sighting *exit,
                   int64_t ret);
 void pairing_finish(struct pairing *self);

@@ -44,27 +44,40 @@ PT_INLINE struct sighting sight_raw(const struct reader *reader, const pt_event 
     return (struct sighting){kind_of(kinds, number, compat), number, compat};
 }
 
+static const int64_t *convert_args(int64_t args[SYSCALL_ARGS], const pt_event *event,
+                                   const pt_field *field, bool compat)
+{
+    for (size_t i = 0; i < SYSCALL_ARGS; i++) {
+        int64_t value = pt_array_at(event, field, i);
+        args[i] = i >= pt_array_length(event, field) ? PT_UNKNOWN
+                  : compat                           ? (uint32_t)value
+                                                     : value;
+    }
+    return args;
+}
+
 static void on_raw_enter(void *state, const pt_event *event)
 {
     const struct reader *reader = state;
     const pt_field *field = reader->args;
     struct sighting entry = sight_raw(reader, event);
-    int64_t args[SYSCALL_ARGS];
-    if (field->size == sizeof args && field->element_size == sizeof *args && !field->swapped)
-        memcpy(args, event->payload + field->offset, sizeof args);
-    else
-        for (size_t i = 0; i < SYSCALL_ARGS; i++)
-            args[i] = i < pt_array_length(event, field) ? pt_array_at(event, field, i) : PT_UNKNOWN;
-    for (size_t i = 0; PT_UNLIKELY(entry.compat) && i < SYSCALL_ARGS; i++)
-        args[i] = args[i] == PT_UNKNOWN ? PT_UNKNOWN : (uint32_t)args[i];
+    int64_t converted[SYSCALL_ARGS];
+    const void *args = event->payload + field->offset;
+    if (PT_UNLIKELY(entry.compat || field->size != sizeof converted ||
+                    field->element_size != sizeof *converted || field->swapped))
+        args = convert_args(converted, event, field, entry.compat);
     pairing_enter(&reader->publisher->pairing, event, &entry, args, reader->exit_recorded);
 }
 
 static void on_raw_exit(void *state, const pt_event *event)
 {
     const struct reader *reader = state;
+    struct pairing *pairing = &reader->publisher->pairing;
+    int64_t ret = pt_int(event, reader->ret);
+    if (pairing_plain_exit(pairing, event, pt_int(event, reader->number), ret))
+        return;
     struct sighting exit = sight_raw(reader, event);
-    pairing_exit(&reader->publisher->pairing, event, &exit, pt_int(event, reader->ret));
+    pairing_exit(pairing, event, &exit, ret);
 }
 
 /* These tracepoints never fire for a 32-bit task of a 64-bit kernel. */

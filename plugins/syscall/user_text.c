@@ -23,10 +23,11 @@ struct text_reader {
 
 static void put_escaped(pt_buffer *out, unsigned char byte)
 {
-    const char *special = byte ? strchr("\n\t\r\"\\", byte) : NULL;
+    static const char specials[] = "\n\t\r\"\\", letters[] = "ntr\"\\";
+    const char *special = byte ? strchr(specials, byte) : NULL;
     if (special) {
         pt_put_char(out, '\\');
-        pt_put_char(out, byte == '\n' ? 'n' : byte == '\t' ? 't' : byte == '\r' ? 'r' : *special);
+        pt_put_char(out, letters[special - specials]);
     } else if (byte < ' ' || byte > '~') {
         pt_put_string(out, "\\x");
         pt_put_hex(out, byte, 2, '0');

@@ -9,7 +9,7 @@ from support import tool
 from ..inputs import DIRECTORY, Recipe
 from ..measure import INPUT, Answers, Command, Disagreement, Row, require_same
 
-CALLS = Recipe("kmem", "record -e raw_syscalls:sys_enter -e raw_syscalls:sys_exit", 30)
+CALLS = Recipe("syscall", "record -e raw_syscalls:sys_enter -e raw_syscalls:sys_exit", 30)
 # perf counts an exit without an entry as a call: a child's return from these, or the first exec.
 RETURN_UNENTERED = ("clone", "clone3", "fork", "vfork", "execve")
 

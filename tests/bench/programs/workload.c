@@ -1,5 +1,5 @@
 /*
- * Usage: workload sched|kmem|pages|lock|cpu ROUNDS
+ * Usage: workload sched|kmem|syscall|pages|lock|cpu ROUNDS
  * A mix of named tasks for the benchmarks to record. Their work grows with ROUNDS.
  */
 #include <dirent.h>
@@ -266,13 +266,15 @@ static const struct {
     {"pages", "bench-heap", touch_pages},  {"pages", "bench-cache", touch_pages},
     {"pages", "bench-jobs", short_jobs},   {"lock", "bench-pipe", crowded_pipe},
     {"cpu", "bench-parser", compute},      {"cpu", "bench-solver", compute},
-    {"cpu", "bench-server", system_calls},
+    {"cpu", "bench-server", system_calls}, {"syscall", "bench-files", files},
+    {"syscall", "bench-sockets", sockets}, {"syscall", "bench-maps", mappings},
+    {"syscall", "bench-jobs", short_jobs},
 };
 
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        (void)fputs("Usage: workload sched|kmem|pages|lock|cpu ROUNDS\n", stderr);
+        (void)fputs("Usage: workload sched|kmem|syscall|pages|lock|cpu ROUNDS\n", stderr);
         return 2;
     }
     for (size_t i = 0; i < COUNT(tasks); i++) {
