@@ -1,5 +1,6 @@
 #include "base/input.h"
 
+#include "base/intern.h"
 #include "base/output.h"
 
 #include <errno.h>
@@ -50,7 +51,11 @@ static bool map_file(struct input *input, uint64_t size, struct error *error)
 bool input_open(struct input *input, const char *path, struct error *error)
 {
     bool is_stdin = strcmp(path, "-") == 0;
-    *input = (struct input){.name = is_stdin ? "standard input" : path};
+    *input =
+        (struct input){.name = is_stdin ? "standard input" : path, .path = is_stdin ? NULL : path};
+    const char *inner = is_stdin ? NULL : intern_format("%s/data", path);
+    if (inner && access(inner, F_OK) == 0)
+        input->path = path = inner;
     input->fd =
         is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;

@@ -9,6 +9,7 @@
 
 struct input {
     const char *name;
+    const char *path; /* of what was opened; NULL for standard input */
     int fd;
     const uint8_t *map; /* the whole file; NULL for a stream */
     uint64_t size;      /* of the map */
@@ -19,7 +20,7 @@ struct input {
     atomic_bool cancelled; /* ends a wait for more of a stream, from any thread */
 };
 
-/* "-" is standard input. */
+/* "-" is standard input. A folder stands for its file `data`, as perf has it. */
 bool input_open(struct input *input, const char *path, struct error *error);
 void input_close(struct input *input);
 

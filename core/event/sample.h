@@ -24,6 +24,7 @@ struct given_frame {
 struct sample_extras {
     uint32_t present; /* bit N: values[N] was recorded */
     uint64_t values[PT_EXTRA_COUNT];
+    struct words counters;             /* as PERF_SAMPLE_READ has them */
     struct words branches;             /* three words each */
     struct registers registers[2];     /* by pt_register_set */
     pt_text user_stack;                /* the bytes from the user stack pointer up */

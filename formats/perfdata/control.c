@@ -2,8 +2,6 @@
 #include "base/text.h"
 #include "perfdata/recording.h"
 
-enum { MAX_TRACING_DATA = 256 << 20 };
-
 static bool read_attr(struct recording *recording, struct cursor body, struct error *error)
 {
     struct cursor start = body;
@@ -63,17 +61,18 @@ static bool read_trailing_formats(struct recording *recording, uint64_t size, st
     if (size > MAX_TRACING_DATA)
         return fail(error, "the tracing data is larger than %d MiB, which is the limit",
                     MAX_TRACING_DATA >> 20);
-    struct cursor rest = input_peek(recording->input, size);
+    struct cursor rest = input_peek(recording->part, size);
     struct cursor formats = cursor_slice(&rest, size);
     if (formats.overrun)
         return fail(error, "the input ends inside the tracing data");
     return read_feature(recording, FEATURE_TRACING_DATA, formats, error) &&
-           input_skip(recording->input, size);
+           input_skip(recording->part, size);
 }
 
 static bool skip_hardware_trace(struct recording *recording, uint64_t size, struct error *error)
 {
-    return input_skip(recording->input, size) ||
+    recording->hardware_trace_bytes += size;
+    return input_skip(recording->part, size) ||
            fail(error, "the input ends inside a hardware trace");
 }
 
@@ -83,7 +82,8 @@ static bool apply(struct recording *recording, struct perf_event_header header, 
 {
     switch (header.type) {
     case RECORD_TRACING_DATA:
-        return read_trailing_formats(recording, cursor_u32(&body), error);
+        return body.left > 8 ? apply_simpleperf_record(recording, header.type, body, error)
+                             : read_trailing_formats(recording, cursor_u32(&body), error);
     case RECORD_AUXTRACE:
         return skip_hardware_trace(recording, cursor_u64(&body), error);
     case RECORD_ATTR:
@@ -105,19 +105,21 @@ static bool apply(struct recording *recording, struct perf_event_header header, 
         read_thread_map(recording, body);
         break;
     default:
-        break;
+        return apply_simpleperf_record(recording, header.type, body, error);
     }
     return true;
 }
 
 void apply_control_record(struct recording *recording)
 {
-    uint64_t offset = recording->input->position;
+    uint64_t offset = recording->part->position;
     struct cursor record = peek_record(recording);
     if (!record.left)
         return;
-    input_skip(recording->input, record.left);
+    input_skip(recording->part, record.left);
     struct error error = {0};
-    if (!apply(recording, record_header(record.at), record_body(record.at), &error))
+    struct cursor body = {record.at + RECORD_HEADER_SIZE, record.left - RECORD_HEADER_SIZE,
+                          recording->swapped};
+    if (!apply(recording, header_of(recording, record.at), body, &error))
         note_damage(recording, offset, error.message);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "event/perf/names.h"
 #include "perfdata/recording.h"
+#include "perfdata/swap.h"
 
 bool declare_event(struct recording *recording, struct cursor attr, struct cursor ids,
                    struct error *error)
@@ -12,6 +13,8 @@ bool declare_event(struct recording *recording, struct cursor attr, struct curso
         return fail(error, "it has more than %d event types, which is the limit", MAX_EVENT_TYPES);
     struct declared_event *event = PT_PUSH(recording->events);
     copy_sized(&event->attr, sizeof event->attr, attr.at, attr.left);
+    if (recording->swapped)
+        swap_attr(&event->attr);
     while (ids.left >= sizeof(uint64_t)) {
         uint64_t id = cursor_u64(&ids);
         *PT_PUSH(event->ids) = id;

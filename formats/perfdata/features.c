@@ -236,6 +236,9 @@ bool read_feature(struct recording *recording, uint64_t feature, struct cursor s
     switch (feature) {
     case FEATURE_TRACING_DATA:
         return read_formats(recording, section, error);
+    case FEATURE_SIMPLEPERF_FACTS:
+        read_simpleperf_facts(recording, section);
+        return true;
     case FEATURE_BUILD_ID:
         return read_build_ids(recording, section, error);
     case FEATURE_EVENT_DESCRIPTIONS:

@@ -8,7 +8,9 @@
 
 static struct cursor section_of(const struct recording *recording, struct file_section section)
 {
-    return input_range(recording->input, section.offset, section.size);
+    struct cursor bytes = input_range(recording->input, section.offset, section.size);
+    bytes.swapped = recording->swapped;
+    return bytes;
 }
 
 static struct file_section read_section(struct cursor *cursor)
@@ -73,7 +75,8 @@ static bool has_feature(const struct file_header *header, unsigned feature)
 static void read_features(struct recording *recording, const struct file_header *header)
 {
     uint64_t end = recording->data_end;
-    struct cursor table = input_range(recording->input, end, recording->input->size - end);
+    struct cursor table =
+        section_of(recording, (struct file_section){end, recording->input->size - end});
     for (unsigned feature = 0; feature < FEATURE_BITS; feature++)
         if (has_feature(header, feature))
             read_one_feature(recording, feature, &table);
@@ -110,7 +113,7 @@ static bool never_finished(const struct recording *recording, const struct file_
 {
     if (header->data.size)
         return false;
-    struct cursor first = input_range(recording->input, header->data.offset, 16);
+    struct cursor first = section_of(recording, (struct file_section){header->data.offset, 16});
     return first.overrun || section_of(recording, read_section(&first)).overrun;
 }
 
@@ -142,6 +145,19 @@ static bool locate_data(struct recording *recording, const struct file_header *h
     return true;
 }
 
+static void swap_file_header(struct file_header *header)
+{
+    for (size_t at = MAGIC_SIZE; at < sizeof *header; at += sizeof(uint64_t)) {
+        uint64_t word = __builtin_bswap64(load_u64((char *)header + at));
+        memcpy((char *)header + at, &word, sizeof word);
+    }
+    /* A 32-bit perf keeps the bits in words half as wide. Every perf records the host's name. */
+    bool narrow =
+        !has_feature(header, FEATURE_HOSTNAME) && has_feature(header, 32 + FEATURE_HOSTNAME);
+    for (size_t i = 0; narrow && i < PT_COUNT(header->features); i++)
+        header->features[i] = header->features[i] >> 32 | header->features[i] << 32;
+}
+
 static bool read_file_header(struct recording *recording, uint64_t size, struct error *error)
 {
     if (!input_make_mapped(recording->input, error))
@@ -154,9 +170,10 @@ static bool read_file_header(struct recording *recording, uint64_t size, struct 
         return fail_damaged(error, "cut short at offset %" PRIu64 ", inside its header",
                             recording->input->size);
     copy_sized(&header, sizeof header, bytes.at, bytes.left);
-    if (has_feature(&header, FEATURE_DIRECTORY))
-        return fail(error, "it is part of a directory made by `perf record --threads`, which "
-                           "ptrace cannot read");
+    if (recording->swapped)
+        swap_file_header(&header);
+    if (has_feature(&header, FEATURE_DIRECTORY) && !open_parts(recording, error))
+        return false;
     if (!read_attrs(recording, &header, error) || !locate_data(recording, &header, error))
         return false;
     add_file_facts(recording, &header);
@@ -171,15 +188,13 @@ bool read_header(struct recording *recording, struct error *error)
 {
     struct cursor start = input_peek(recording->input, PIPE_HEADER_SIZE);
     uint64_t available = start.left;
-    pt_text magic = cursor_text(&start, MAGIC_SIZE);
+    cursor_take(&start, MAGIC_SIZE);
     uint64_t size = cursor_u64(&start);
     if (start.overrun)
         return fail_damaged(error, "cut short at offset %" PRIu64 ", inside its header", available);
-    if (magic.data[0] != 'P')
-        return fail(error, "it was recorded in the other byte order, which ptrace cannot read");
-    if (memcmp(magic.data, PERFDATA_MAGIC, MAGIC_SIZE) != 0)
-        return fail(error,
-                    "it has the PERFFILE layout of perf before 2012, which ptrace cannot read");
+    /* The magic of before 2012 does not show the byte order, but the size of the header does. */
+    recording->swapped = size > UINT16_MAX && __builtin_bswap64(size) <= UINT16_MAX;
+    size = recording->swapped ? __builtin_bswap64(size) : size;
     if (size != PIPE_HEADER_SIZE)
         return read_file_header(recording, size, error);
     source_add_fact(&recording->source, "layout", pt_text_of("pipe"));

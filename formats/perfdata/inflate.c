@@ -1,6 +1,6 @@
 #include "perfdata/inflate.h"
 
-#include "event/perf/record.h"
+#include "perfdata/swap.h"
 
 #include <stdlib.h>
 #include <zstd.h>
@@ -12,13 +12,15 @@ struct inflater {
     pt_buffer compressed;
     size_t consumed;
     bool filled_output; /* so the stream may hold more, though its input is used up */
+    bool swapped;
     pt_buffer partial;
 };
 
-struct inflater *inflater_new(void)
+struct inflater *inflater_new(bool swapped)
 {
     struct inflater *inflater = pt_alloc(1, sizeof *inflater);
     inflater->stream = ZSTD_createDStream();
+    inflater->swapped = swapped;
     return inflater;
 }
 
@@ -32,10 +34,9 @@ void inflater_free(struct inflater *inflater)
     free(inflater);
 }
 
-const char *inflater_feed(struct inflater *inflater, const uint8_t *record)
+const char *inflater_feed(struct inflater *inflater, uint32_t record_type, struct cursor body)
 {
-    struct cursor body = record_body(record);
-    if (record_header(record).type == RECORD_COMPRESSED2)
+    if (record_type == RECORD_COMPRESSED2)
         body = cursor_slice(&body, cursor_u64(&body));
     if (body.overrun)
         return "compressed data runs past the end of its record";
@@ -61,11 +62,14 @@ static const char *keep_whole_records(struct inflater *inflater, pt_buffer *reco
     const char *fault = NULL;
     while (records->length - at >= RECORD_HEADER_SIZE) {
         struct perf_event_header header = record_header((const uint8_t *)records->data + at);
+        if (inflater->swapped)
+            header = swapped_header(header);
         fault = record_is_control(header.type)
                     ? "compressed data holds a record that cannot be there"
                     : record_header_fault(header);
         if (fault || header.size > records->length - at)
             break;
+        memcpy(records->data + at, &header, sizeof header);
         at += header.size;
     }
     inflater->partial.length = 0;

@@ -6,11 +6,12 @@
 
 struct inflater;
 
-struct inflater *inflater_new(void);
+/* With `swapped`, it turns the headers of the records to our byte order. */
+struct inflater *inflater_new(bool swapped);
 void inflater_free(struct inflater *inflater);
 
 /* Copies a compressed record's data. Only when the inflater is not busy. */
-const char *inflater_feed(struct inflater *inflater, const uint8_t *record);
+const char *inflater_feed(struct inflater *inflater, uint32_t record_type, struct cursor body);
 /* Whether inflater_run() has more to do. False for NULL. */
 bool inflater_busy(const struct inflater *inflater);
 /* Appends a bounded amount of whole records. Like the above, returns a fault's cause or NULL. */

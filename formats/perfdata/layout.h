@@ -53,6 +53,7 @@ enum feature {
     FEATURE_CLOCK_DATA,
     FEATURE_HYBRID_TOPOLOGY,
     FEATURE_PMU_CAPS,
+    FEATURE_SIMPLEPERF_FACTS = 129,
 };
 
 /* In a build id record's misc: its length is stored after the id. */

@@ -25,6 +25,8 @@ static void close_recording(struct source *source)
     layouts_release(&recording->layouts);
     if (recording->tracepoints)
         tracepoints_free(recording->tracepoints);
+    close_parts(recording);
+    free(recording->pieces.data);
     inflater_free(recording->inflater);
     free(recording->gathered.data);
     tally_release(&recording->tally);
@@ -38,7 +40,7 @@ static struct source *open_recording(struct input *input, struct error *error)
     struct recording *recording = pt_alloc(1, sizeof *recording);
     recording->source.ops = &ops;
     recording->source.input = (pt_input){.name = input->name, .format = perfdata_format.name};
-    recording->input = input;
+    recording->input = recording->part = input;
     recording->data_end = UINT64_MAX;
     recording->event_by_id = pt_map_new(1, sizeof(size_t));
     recording->indexed_cpus = pt_map_new(1, 0);

@@ -6,6 +6,8 @@
 #include "event/perf/block.h"
 #include "perfdata/layout.h"
 
+enum { MAX_TRACING_DATA = 256 << 20 };
+
 /* An event as the header declares it. Its name and format may come later, or never. */
 struct declared_event {
     struct perf_event_attr attr;
@@ -16,6 +18,12 @@ struct declared_event {
 struct recording {
     struct source source;
     struct input *input;
+    bool swapped; /* it was written in the other byte order */
+    /* The further files of a folder, and the one that is being read, which at first is `input`. */
+    PT_ARRAY(struct input *) parts;
+    size_t parts_begun;
+    struct input *part;
+    uint64_t total_size, size_before_part;
     uint64_t data_end;      /* as the header has it; UINT64_MAX where it does not say */
     const char *cut_reason; /* why the input cannot be whole, if the header shows that */
     bool header_lost;       /* the features that follow the data are gone */
@@ -31,6 +39,8 @@ struct recording {
     pt_buffer gathered;        /* whole records for the next block */
     uint64_t gathered_from;    /* the offset in the input at which they began */
     uint64_t last_record;      /* the offset of the last record gathered */
+    pt_buffer pieces;          /* of a long record of simpleperf's */
+    uint64_t hardware_trace_bytes;
     bool ended;
     struct tally tally;
 };
@@ -53,10 +63,23 @@ void read_build_id(struct recording *recording, uint16_t misc, struct cursor bod
 /* recover.c: finds the formats that a file lost with its end, where that is safe. */
 void recover_formats(struct recording *recording);
 
+/* parts.c */
+bool open_parts(struct recording *recording, struct error *error);
+/* False unless the current part has ended, and there is another. */
+bool move_to_next_part(struct recording *recording);
+void close_parts(struct recording *recording);
+
+/* simpleperf.c */
+void read_simpleperf_facts(struct recording *recording, struct cursor section);
+bool apply_simpleperf_record(struct recording *recording, uint32_t type, struct cursor body,
+                             struct error *error);
+
 /* control.c: applies and skips the control record that is next. On the main thread only. */
 void apply_control_record(struct recording *recording);
 
 /* reader.c */
+/* A record's header, in our byte order. */
+struct perf_event_header header_of(const struct recording *recording, const uint8_t *record);
 /* The next record's bytes, or none at the end of the sound part. */
 struct cursor peek_record(struct recording *recording);
 /* Whether the next record is one for apply_control_record(). */

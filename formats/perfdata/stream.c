@@ -23,7 +23,7 @@ static void *produce_block(void *context)
     order_free_spent(&stream->order);
     struct block *block = read_block(recording);
     if (block)
-        block->input_offset = recording->input->position;
+        block->input_offset = recording->size_before_part + recording->part->position;
     return block;
 }
 
@@ -61,9 +61,14 @@ bool stream_recording(struct source *source, struct sink *sink, struct quality *
                       struct error *error)
 {
     struct recording *recording = (struct recording *)source;
-    struct stream stream = {
-        recording, sink, {&recording->layouts, sink, quality}, error, recording->input->size};
-    for (consume_blocks(&stream); running(&stream) && !recording->ended; consume_blocks(&stream)) {
+    struct stream stream = {recording,
+                            sink,
+                            {&recording->layouts, sink, quality},
+                            error,
+                            recording->input->size + recording->total_size};
+    for (consume_blocks(&stream);
+         running(&stream) && (!recording->ended || move_to_next_part(recording));
+         consume_blocks(&stream)) {
         while (at_control_record(recording))
             apply_control_record(recording);
         if (!settle_events(recording, sink, error))
@@ -74,6 +79,10 @@ bool stream_recording(struct source *source, struct sink *sink, struct quality *
     order_release(&stream.order);
     if (mapped_file_shrank() && source->damage.status == STATUS_OK)
         note_damage(recording, recording->input->position, "");
+    if (recording->hardware_trace_bytes)
+        *quality_counter(quality, "hardware_trace_bytes",
+                         "bytes of hardware trace were skipped, as ptrace does not decode it") =
+            recording->hardware_trace_bytes;
     tally_publish(&recording->tally, &recording->layouts, source, quality);
     return error->status == STATUS_OK;
 }

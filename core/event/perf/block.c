@@ -30,7 +30,7 @@ static inline void count_sample(struct tally *tally, const struct layout *layout
                                 const pt_event *event)
 {
     tally->samples.items[layout->index]++;
-    if (!layout->time)
+    if (!event->time)
         return;
     tally->cpu_time[event->cpu + 1] = event->time;
     tally->late_samples += event->time < tally->safe_time;
@@ -53,10 +53,11 @@ PT_INLINE const char *index_sample(struct indexer *indexer, const uint8_t *recor
     if (PT_UNLIKELY(fault))
         return fault;
     if (layout->time)
-        indexer->time = sample.event.time;
+        indexer->time =
+            PT_UNLIKELY(layout->off_cpu) && !sample.event.time ? UINT64_MAX - 1 : sample.event.time;
     if (indexer->tally)
         count_sample(indexer->tally, layout, &sample.event);
-    if (!layout->type->capture.wanted)
+    if (!layout->type->capture.wanted && !layout->reads_group)
         return NULL;
     add_entry(indexer, (size_t)(record - indexer->block->data), layout->index);
     if (PT_UNLIKELY(chain_is_deferred(sample.chain)) && indexer->tally)
@@ -86,7 +87,7 @@ static void count_other(struct indexer *indexer, const struct layout *layout, co
         count_loss(indexer, layout, record);
     } else if (header.type == PERF_RECORD_LOST_SAMPLES) {
         tally->lost_samples += header.misc & MISC_LOST_BY_BPF_FILTER ? 0 : cursor_u64(&body);
-    } else if (header.type == RECORD_FINISHED_ROUND) {
+    } else if (header.type == RECORD_FINISHED_ROUND && !tally->without_rounds) {
         /* Each buffer has been read since the round before ended, so nothing older is to come. */
         tally->safe_time = tally->round_end;
         tally->round_end = tally->last_time;

@@ -43,6 +43,7 @@ struct tally {
     uint64_t first_time, last_time; /* of samples */
     uint64_t previous_time;
     uint64_t round_end, safe_time;
+    bool without_rounds; /* its markers promise nothing of the blocks that follow */
     struct awaited_chains awaited;
     uint64_t cpu_time[PT_MAX_CPUS + 1]; /* of each CPU's last sample, from CPU -1 */
 };

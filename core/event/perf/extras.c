@@ -32,12 +32,12 @@ static uint64_t count_bits(uint64_t bits)
 static void read_counters(const struct parts *parts)
 {
     uint64_t format = parts->attr->read_format;
-    uint64_t times =
-        count_bits(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-    uint64_t words_each = 1 + count_bits(format & (PERF_FORMAT_ID | READ_FORMAT_LOST));
+    const uint8_t *start = parts->rest->at;
     uint64_t count = format & PERF_FORMAT_GROUP ? cursor_u64(parts->rest) : 1;
-    decode_words(parts->rest, times);
-    cursor_take_array(parts->rest, count, words_each * sizeof(uint64_t));
+    decode_words(parts->rest, counter_time_words(format));
+    cursor_take_array(parts->rest, count, counter_words(format) * sizeof(uint64_t));
+    parts->extras->counters =
+        (struct words){start, (size_t)(parts->rest->at - start) / sizeof(uint64_t)};
 }
 
 static void read_branches(const struct parts *parts)
@@ -104,6 +104,28 @@ static void read_fixed(const struct layout *layout, const uint8_t *record,
         set_extra(extras, PT_EXTRA_STREAM_ID, load_u64(record + layout->stream_id));
 }
 
+/*
+ * `perf record --off-cpu` adds its totals at the end, at made-up times. Since 6.16 a sample's task,
+ * duration and stack are in its payload.
+ */
+static void read_off_cpu(struct sample *sample, struct sample_extras *extras, struct cursor *rest)
+{
+    pt_event *event = &sample->event;
+    if (event->time >> 32 == UINT32_MAX)
+        event->time = 0;
+    if (!event->payload_size)
+        return;
+    struct cursor payload = {event->payload, event->payload_size};
+    sample->pid = (int32_t)cursor_u32(&payload);
+    sample->tid = (int32_t)cursor_u32(&payload);
+    event->period = cursor_u64(&payload);
+    sample->chain = decode_words(&payload, cursor_u64(&payload));
+    sample->mode = PERF_RECORD_MISC_USER;
+    event->ip = sample->chain.count > 1 ? load_u64(sample->chain.data + sizeof(uint64_t)) : 0;
+    set_extra(extras, PT_EXTRA_CGROUP_ID, cursor_u64(&payload));
+    rest->overrun |= payload.overrun;
+}
+
 void decode_extras(const struct layout *layout, const uint8_t *record, struct cursor *rest,
                    struct sample *sample, struct sample_extras *extras)
 {
@@ -132,4 +154,6 @@ void decode_extras(const struct layout *layout, const uint8_t *record, struct cu
     read_word(&parts, PERF_SAMPLE_CODE_PAGE_SIZE, PT_EXTRA_CODE_PAGE_SIZE);
     if (has(&parts, PERF_SAMPLE_AUX))
         cursor_take(rest, cursor_u64(rest));
+    if (layout->off_cpu)
+        read_off_cpu(sample, extras, rest);
 }

@@ -52,10 +52,13 @@ static void place_trailer_parts(struct layout *layout)
 
 static uint32_t recorded_parts(const struct layout *layout)
 {
-    bool has_stack = layout->has_chain || (layout->attr.sample_type & PERF_SAMPLE_STACK_USER);
+    bool has_stack =
+        layout->has_chain || layout->off_cpu || (layout->attr.sample_type & PERF_SAMPLE_STACK_USER);
     return (layout->time ? PT_HAS_TIME : 0U) | (layout->cpu ? PT_HAS_CPU : 0U) |
            (layout->tid ? PT_HAS_TID : 0U) | (layout->ip ? PT_HAS_IP : 0U) |
-           (layout->period || !layout->attr.freq ? PT_HAS_PERIOD : 0U) |
+           (layout->period || !layout->attr.freq || (layout->attr.sample_type & PERF_SAMPLE_READ)
+                ? PT_HAS_PERIOD
+                : 0U) |
            (has_stack ? PT_HAS_STACK : 0U) | (layout->has_payload ? PT_HAS_PAYLOAD : 0U);
 }
 
@@ -72,6 +75,12 @@ struct layout *layouts_add(struct layouts *layouts, const struct perf_event_attr
         .fixed_period = attr->freq || !attr->sample_period ? 1 : attr->sample_period,
         .attr = *attr,
     };
+    layout->reads_group =
+        (attr->sample_type & PERF_SAMPLE_READ) && (attr->read_format & PERF_FORMAT_ID);
+    layout->off_cpu = attr->type == PERF_TYPE_SOFTWARE &&
+                      attr->config == PERF_COUNT_SW_BPF_OUTPUT &&
+                      strcmp(type->public.base_name, "offcpu-time") == 0;
+    layout->has_extras |= layout->off_cpu;
     place_sample_parts(layout);
     place_trailer_parts(layout);
     for (size_t i = 0; type->public.has && i < layouts->all.count; i++) {

@@ -16,6 +16,8 @@ struct layout {
     bool has_chain, has_payload;
     bool has_extras;  /* more than those two follows, or precedes them and is not in pt_event */
     bool shares_type; /* another layout records the same tracepoint */
+    bool reads_group; /* its samples stand for every counter that they read */
+    bool off_cpu;
     uint64_t fixed_period;
     struct perf_event_attr attr;
 };

@@ -97,7 +97,10 @@ PT_INLINE void deliver_entry(struct order *order, struct turn turn, const struct
         !deferred_complete(&order->deferred, &sample))
         ++*quality_counter(order->quality, "deferred_stacks_missing",
                            "stacks lack their deferred user part");
-    turn.sink->sample(turn.sink, &sample);
+    if (PT_UNLIKELY(layout->reads_group))
+        deliver_group(order, layout, &sample);
+    else
+        turn.sink->sample(turn.sink, &sample);
 }
 
 /* The last time that the first block may deliver before it is another's turn. */
@@ -181,5 +184,6 @@ void order_release(struct order *order)
     order_free_spent(order);
     free(order->blocks.items);
     deferred_release(&order->deferred);
+    pt_map_free(order->last_counts);
     pt_map_free(order->last_shared);
 }

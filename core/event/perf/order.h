@@ -17,6 +17,7 @@ struct order {
     _Atomic(struct block *) spent; /* delivered, and not yet freed */
     size_t spent_count;
     struct deferred_chains deferred;
+    pt_map *last_counts; /* of the counters that samples read */
     pt_map *last_shared; /* by CPU, its last sample of a tracepoint that was recorded twice */
 };
 
@@ -29,5 +30,8 @@ void order_finish(struct order *order, const struct tally *tally);
 /* Frees the blocks that have been delivered. The reading thread has the time for that. */
 void order_free_spent(struct order *order);
 void order_release(struct order *order);
+
+/* group.c: for a layout with `reads_group`. */
+void deliver_group(struct order *order, const struct layout *layout, const struct sample *leader);
 
 #endif

@@ -22,7 +22,11 @@ enum {
     RECORD_COMPRESSED = 81,
     RECORD_FINISHED_INIT = 82,
     RECORD_COMPRESSED2 = 83,
-    RECORD_LAST_PLAUSIBLE = 0xffff, /* simpleperf's own begin at 0x8000 */
+    RECORD_SIMPLEPERF_PIECE = 0x8004,
+    RECORD_SIMPLEPERF_LAST_PIECE = 0x8005,
+    RECORD_SIMPLEPERF_EVENT_IDS = 0x8006,
+    RECORD_SIMPLEPERF_TRACING_DATA = 0x8009,
+    RECORD_LAST_PLAUSIBLE = 0xffff,
 };
 
 enum {
@@ -47,6 +51,18 @@ static inline struct cursor record_body(const uint8_t *record)
     return (struct cursor){record + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE};
 }
 
+/* In a reading of counters: the words of time that it has once, and those of each counter. */
+static inline uint64_t counter_time_words(uint64_t read_format)
+{
+    return (uint64_t)__builtin_popcountll(
+        read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+}
+
+static inline uint64_t counter_words(uint64_t read_format)
+{
+    return 1 + (uint64_t)__builtin_popcountll(read_format & (PERF_FORMAT_ID | READ_FORMAT_LOST));
+}
+
 /* Whether it bears on how the records after it are read, so that a reader must look at it. */
 static inline bool record_is_control(uint32_t type)
 {
@@ -62,6 +78,10 @@ static inline bool record_is_control(uint32_t type)
     case RECORD_FEATURE:
     case RECORD_COMPRESSED:
     case RECORD_COMPRESSED2:
+    case RECORD_SIMPLEPERF_PIECE:
+    case RECORD_SIMPLEPERF_LAST_PIECE:
+    case RECORD_SIMPLEPERF_EVENT_IDS:
+    case RECORD_SIMPLEPERF_TRACING_DATA:
         return true;
     default:
         return false;
