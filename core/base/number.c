@@ -111,10 +111,33 @@ static void put_scaled(pt_buffer *out, int64_t value, double step, const char *c
     pt_put_string(out, units[unit]);
 }
 
+/* The same as put_scaled(), from 100 ns to 100 s, in integers and with few branches to guess. */
+static void put_usual_duration(pt_buffer *out, uint64_t ns, const char *const *units)
+{
+    size_t length = decimal_length(ns);
+    uint64_t step = POWERS_OF_TEN[length - 3];
+    unsigned digits = (unsigned)((ns + step / 2) / step);
+    if (PT_UNLIKELY(digits == 1000)) {
+        digits = 100;
+        length++;
+    }
+    size_t unit = (length - 1) / 3, whole = length - 3 * unit, end = 3 + (whole < 3);
+    char *at = pt_reserve(out, sizeof "1.00 ms");
+    at[whole] = '.';
+    at[0] = (char)('0' + digits / 100);
+    at[1 + (whole == 1)] = (char)('0' + digits / 10 % 10);
+    at[end - 1] = (char)('0' + digits % 10);
+    memcpy(at + end, units[unit], 3);
+    out->length += end + 2 + (unit < 3);
+}
+
 void pt_put_duration(pt_buffer *out, int64_t ns)
 {
     static const char *const units[] = {" ns", " us", " ms", " s", NULL};
-    put_scaled(out, ns, 1000, units);
+    if (ns >= 100 && ns < (int64_t)100 * NS_PER_SECOND)
+        put_usual_duration(out, (uint64_t)ns, units);
+    else
+        put_scaled(out, ns, 1000, units);
 }
 
 void pt_put_bytes(pt_buffer *out, int64_t bytes)
@@ -127,7 +150,13 @@ void pt_put_time(pt_buffer *out, uint64_t ns, unsigned decimals)
 {
     decimals = PT_MIN(PT_MAX(decimals, 1), 9);
     pt_put_uint(out, ns / NS_PER_SECOND);
-    pt_put_char(out, '.');
-    pt_put_decimal(out, ns % NS_PER_SECOND, 9, '0');
-    out->length -= 9 - decimals;
+    char *at = pt_reserve(out, sizeof ".123456789");
+    unsigned rest = (unsigned)(ns % NS_PER_SECOND);
+    at[0] = '.';
+    at[1] = (char)('0' + rest / 100000000);
+    memcpy(at + 2, &DIGIT_PAIRS[(size_t)(rest / 1000000 % 100) * 2], 2);
+    memcpy(at + 4, &DIGIT_PAIRS[(size_t)(rest / 10000 % 100) * 2], 2);
+    memcpy(at + 6, &DIGIT_PAIRS[(size_t)(rest / 100 % 100) * 2], 2);
+    memcpy(at + 8, &DIGIT_PAIRS[(size_t)(rest % 100) * 2], 2);
+    out->length += 1 + decimals;
 }

@@ -41,7 +41,8 @@ static void put_number(pt_buffer *out, pt_value cell, pt_unit unit)
         else
             put_exact(out, cell);
         static const char *const suffixes[] = {"", " ns", " ns", " B", "%"};
-        pt_put_string(out, unit < PT_COUNT(suffixes) ? suffixes[unit] : "");
+        if (unit != PT_UNIT_NONE && unit < PT_COUNT(suffixes))
+            pt_put_string(out, suffixes[unit]);
     }
 }
 
@@ -76,7 +77,9 @@ static size_t character_width(struct page *page, uint32_t code)
 size_t display_width(struct page *page, pt_text text)
 {
     size_t width = 0;
-    for (size_t at = 0, length; at < text.length; at += PT_MAX(length, 1)) {
+    while (width < text.length && (uint8_t)text.data[width] < 0x80)
+        width++;
+    for (size_t at = width, length; at < text.length; at += PT_MAX(length, 1)) {
         uint32_t code = (uint8_t)text.data[at];
         length = code < 0x80 ? 1 : utf8_decode((pt_text){text.data + at, text.length - at}, &code);
         width += length > 1 ? character_width(page, code) : 1;

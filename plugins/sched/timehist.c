@@ -2,7 +2,7 @@
  * `ptrace sched timehist`: a row for each switch-out. Its durations are those of the published
  * intervals, so one that a gap makes doubtful stays unknown.
  */
-#include "callers.h"
+#include "brief_stack.h"
 #include "switches.h"
 #include "times.h"
 
@@ -74,7 +74,7 @@ struct timehist {
     bool shown[COLUMNS], idle_only;
     pt_slot threads;
     struct deed wakeups, first_wakeups, migrations;
-    struct caller_cache callers;
+    struct brief_stacks stacks;
     pt_buffer note;
     pt_value cells[COLUMNS];
 };
@@ -120,8 +120,11 @@ static void begin_row(struct timehist *self, const pt_event *event, const pt_tas
     cells[TID] = id_value(task->tid);
     cells[PID] = id_value(task->pid);
     cells[COMM] = PT_NAME(task->comm);
-    for (size_t i = OFF; i < COLUMNS; i++)
-        cells[i].kind = PT_VALUE_NONE;
+    cells[OFF] = cells[DELAY] = cells[RUN] = cells[STATE] = PT_NONE;
+    if (!self->shown[NOTE])
+        return;
+    for (size_t i = NEXT_TID; i < COLUMNS; i++)
+        cells[i] = PT_NONE;
     cells[EVENT] = PT_STRING(kind);
     self->note.length = 0;
 }
@@ -143,15 +146,15 @@ static pt_text comm_of(const pt_task *task)
 static void end_row(struct timehist *self, const pt_event *event)
 {
     if (self->shown[STACK]) {
-        struct callers callers = callers_of(&self->callers, self->run, event);
-        self->cells[STACK] = PT_STACK(callers.stack);
-        if (callers.line) {
+        struct brief_stack brief = brief_stack_of(&self->stacks, self->run, event);
+        self->cells[STACK] = PT_STACK(brief.stack);
+        if (brief.line) {
             pt_put_string(&self->note, self->note.length ? "  " : "");
-            pt_put(&self->note, pt_name_text(callers.line));
+            pt_put(&self->note, pt_name_text(brief.line));
         }
     }
     self->cells[NOTE] = PT_TEXT(pt_buffer_text(&self->note));
-    for (size_t from = NEXT_TID, to = NEXT_TID; from < COLUMNS; from++)
+    for (size_t from = NEXT_TID, to = NEXT_TID; self->shown[NOTE] && from < COLUMNS; from++)
         if (self->shown[from])
             self->cells[to++] = self->cells[from];
     pt_add_row(self->table, self->cells);
@@ -301,7 +304,7 @@ static void start(pt_run *run, void *state)
     self->run = run;
     if (pt_option_int(run, "max-stack") < 0)
         pt_fail_usage(run, "--max-stack takes a number of frames, or 0 for all");
-    self->callers.depth = (size_t)pt_option_int(run, "max-stack");
+    self->stacks.depth = (size_t)pt_option_int(run, "max-stack");
     bool both = pt_option_flag(run, "with-summary"), summary = pt_option_flag(run, "summary");
     if (both || !summary)
         start_rows(self);
@@ -321,7 +324,7 @@ static void release(void *state)
 {
     struct timehist *self = state;
     times_free(self->times);
-    caller_cache_release(&self->callers);
+    brief_stacks_release(&self->stacks);
     free(self->note.data);
 }
 

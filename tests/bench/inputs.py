@@ -45,10 +45,11 @@ class Recipe:
     mode: str
     record: str
     round_events: float
+    name: str = ""  # of its files, where recipes share a mode
 
     def input(self, size: str) -> Input:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text()
-        stem = f"{self.mode}-{size}"
+        stem = f"{self.name or self.mode}-{size}"
         path = DIRECTORY / f"{stem}-{digest(f'{self} {workload()} {boot}'.encode())}.data"
         count = path.with_suffix(".events")
         if not (path.exists() and count.exists()):
