@@ -1,14 +1,10 @@
 /* Publishes sched.wait, .run and .sleep: reads the scheduler's tracepoints into a schedule. */
 #include "schedule.h"
-
-#define SWITCH "sched:sched_switch"
-#define WAKEUP "sched:sched_waking|sched:sched_wakeup"
-#define FIRST_WAKEUP "sched:sched_wakeup_new"
-#define MIGRATION "sched:sched_migrate_task"
+#include "switches.h"
 
 struct switches {
+    struct switch_reader reader;
     struct schedule *schedule;
-    const pt_field *prev_pid, *prev_state, *next_pid;
 };
 
 struct wakeups {
@@ -28,41 +24,27 @@ struct publisher {
     struct schedule schedule;
 };
 
-static pt_task *task_in(pt_run *run, const pt_event *event, const pt_field *tid)
-{
-    return pt_task_of(run, (int32_t)pt_int(event, tid), event->cpu);
-}
-
 static int32_t cpu_in(const pt_event *event, const pt_field *field)
 {
     int64_t cpu = field ? pt_int(event, field) : -1;
-    return cpu >= 0 && cpu < PT_MAX_CPUS ? (int32_t)cpu : -1;
+    return is_cpu(cpu) ? (int32_t)cpu : -1;
 }
 
 static void on_switch(void *state, const pt_event *event)
 {
     const struct switches *self = state;
     pt_run *run = self->schedule->run;
-    pt_task *prev = task_in(run, event, self->prev_pid);
-    pt_task *next = task_in(run, event, self->next_pid);
-    pt_task_state prev_state = pt_decode_task_state(run, pt_uint(event, self->prev_state));
+    pt_task *prev = switch_prev(&self->reader, event);
+    pt_task *next = switch_next(&self->reader, event);
+    pt_task_state prev_state = pt_decode_task_state(run, pt_uint(event, self->reader.prev_state));
     schedule_switch(self->schedule, event, prev, prev_state, next);
 }
 
 static void on_wakeup(void *state, const pt_event *event)
 {
     const struct wakeups *self = state;
-    schedule_wake(self->schedule, event, task_in(self->schedule->run, event, self->pid),
+    schedule_wake(self->schedule, event, task_named(self->schedule->run, event, self->pid),
                   cpu_in(event, self->target_cpu));
-}
-
-static void *bind_switch(pt_run *run, void *state, const pt_type *type)
-{
-    struct switches *self = state;
-    self->prev_pid = pt_bind(run, type, "prev_pid");
-    self->prev_state = pt_bind(run, type, "prev_state");
-    self->next_pid = pt_bind(run, type, "next_pid");
-    return self;
 }
 
 static void *bind_wakeup(pt_run *run, void *state, const pt_type *type)
@@ -70,14 +52,14 @@ static void *bind_wakeup(pt_run *run, void *state, const pt_type *type)
     struct wakeups *self = state;
     self->pid = pt_bind(run, type, "pid");
     self->target_cpu = pt_find_field(type, "target_cpu");
-    self->schedule->has_wakeups |= strcmp(type->name, FIRST_WAKEUP) != 0;
+    self->schedule->has_wakeups |= strcmp(type->name, SCHED_FIRST_WAKEUP) != 0;
     return self;
 }
 
 static void on_migration(void *state, const pt_event *event)
 {
     const struct migrations *self = state;
-    schedule_migrate(self->schedule, task_in(self->schedule->run, event, self->pid),
+    schedule_migrate(self->schedule, task_named(self->schedule->run, event, self->pid),
                      cpu_in(event, self->orig_cpu), cpu_in(event, self->dest_cpu));
 }
 
@@ -94,14 +76,14 @@ static void follow_wakeups(pt_run *run, struct publisher *self)
 {
     struct schedule *schedule = &self->schedule;
     self->wakeups.schedule = self->first_wakeups.schedule = self->migrations.schedule = schedule;
-    pt_on(run, WAKEUP, on_wakeup, &self->wakeups, bind_wakeup,
+    pt_on(run, SCHED_WAKEUP, on_wakeup, &self->wakeups, bind_wakeup,
           .stack = schedule->sleeps.demand.stack, .optional = true, .all = true,
           .system_wide = true);
-    pt_on(run, FIRST_WAKEUP, on_wakeup, &self->first_wakeups, bind_wakeup, .optional = true,
+    pt_on(run, SCHED_FIRST_WAKEUP, on_wakeup, &self->first_wakeups, bind_wakeup, .optional = true,
           .all = true, .system_wide = true);
     if (schedule->some_cpus)
-        pt_on(run, MIGRATION, on_migration, &self->migrations, bind_migration, .optional = true,
-              .all = true, .system_wide = true);
+        pt_on(run, SCHED_MIGRATION, on_migration, &self->migrations, bind_migration,
+              .optional = true, .all = true, .system_wide = true);
 }
 
 static void start(pt_run *run, void *state)
@@ -110,8 +92,9 @@ static void start(pt_run *run, void *state)
     struct schedule *schedule = self->switches.schedule = &self->schedule;
     schedule_start(schedule, run);
     pt_demand waits = schedule->waits, runs = schedule->runs, sleeps = schedule->sleeps.demand;
-    pt_on(run, SWITCH, on_switch, &self->switches, bind_switch, .stack = runs.stack || sleeps.stack,
-          .all = true, .system_wide = true, .cgroup = waits.cgroup || runs.cgroup || sleeps.cgroup);
+    pt_on(run, SCHED_SWITCH, on_switch, &self->switches, bind_switch_reader,
+          .stack = runs.stack || sleeps.stack, .all = true, .system_wide = true,
+          .cgroup = waits.cgroup || runs.cgroup || sleeps.cgroup);
     if (waits.type || sleeps.type)
         follow_wakeups(run, self);
 }
@@ -150,14 +133,14 @@ PT_PLUGIN(.name = "sched", .summary = "Pairs scheduler events into waits, runs a
                                       PT_FIELD(struct sched_wait, waker_comm, PT_FIELD_NAME),
                                       PT_FIELD(struct sched_wait, prev_tid, PT_FIELD_INT),
                                       PT_FIELD(struct sched_wait, prev_comm, PT_FIELD_NAME)),
-                  .needs = PT_STRINGS(SWITCH),
-                  .uses = PT_STRINGS(WAKEUP, FIRST_WAKEUP),
+                  .needs = PT_STRINGS(SCHED_SWITCH),
+                  .uses = PT_STRINGS(SCHED_WAKEUP, SCHED_FIRST_WAKEUP),
               },
               {
                   .name = "sched.run",
                   .summary = "A task ran on a CPU",
                   .fields = PT_FIELDS(PT_FIELD(struct sched_run, state, PT_FIELD_NAME)),
-                  .needs = PT_STRINGS(SWITCH),
+                  .needs = PT_STRINGS(SCHED_SWITCH),
               },
               {
                   .name = "sched.sleep",
@@ -170,8 +153,8 @@ PT_PLUGIN(.name = "sched", .summary = "Pairs scheduler events into waits, runs a
                                       PT_FIELD(struct sched_sleep, waker_stack, PT_FIELD_STACK),
                                       PT_FIELD(struct sched_sleep, by_interrupt, PT_FIELD_BOOL),
                                       PT_FIELD(struct sched_sleep, probable, PT_FIELD_BOOL)),
-                  .needs = PT_STRINGS(SWITCH),
-                  .uses = PT_STRINGS(WAKEUP, FIRST_WAKEUP),
+                  .needs = PT_STRINGS(SCHED_SWITCH),
+                  .uses = PT_STRINGS(SCHED_WAKEUP, SCHED_FIRST_WAKEUP),
               }),
           .state_size = sizeof(struct publisher), .start = start, .finish = finish,
           .release = release);

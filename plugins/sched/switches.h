@@ -1,4 +1,4 @@
-/* Reads sched_switch, for the commands that show or keep each switch. */
+/* The scheduler's tracepoints, and how to read the tasks in them. */
 #ifndef SCHED_SWITCHES_H
 #define SCHED_SWITCHES_H
 

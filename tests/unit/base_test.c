@@ -112,6 +112,7 @@ static void amounts_get_readable_units(void **state)
         {pt_put_duration, 999600, "1.00 ms"}, {pt_put_duration, -1250000, "-1.25 ms"},
         {pt_put_bytes, 1023, "1023 B"},       {pt_put_duration, INT64_MIN, "-9223372037 s"},
         {pt_put_bytes, 4096, "4.00 KiB"},     {pt_put_bytes, 150 << 20, "150 MiB"},
+        {pt_put_duration, 123456, "123 us"},  {pt_put_duration, 99960000000, "100 s"},
     };
     pt_buffer out = {0};
     for (size_t i = 0; i < PT_COUNT(cases); i++) {
