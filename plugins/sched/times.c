@@ -120,7 +120,7 @@ static void on_sleep(void *state, const pt_event *event)
 {
     struct times *self = state;
     pt_value name = pt_read(event, self->sleep_state);
-    char letter = name.kind == PT_VALUE_NAME ? name.name->data[0] : '?';
+    int letter = name.kind == PT_VALUE_NAME ? name.name->data[0] : '?';
     if (letter != '?')
         spend(self, event, letter == 'D' ? BLOCKED : SLEEPING);
 }
