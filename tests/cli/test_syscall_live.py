@@ -22,7 +22,8 @@ int main(void)
 }
 """
 NARROW = """
-static void call(int number, int first) { __asm__ volatile("int $0x80" : "+a"(number) : "b"(first)); }
+static void call(int number, int first)
+{ __asm__ volatile("int $0x80" : "+a"(number) : "b"(first)); }
 void _start(void) { call(3, -1); call(20, 0); call(1, 0); }
 """
 
