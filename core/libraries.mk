@@ -2,7 +2,7 @@
 # `make WITHOUT="libseccomp liblzma"` leaves it out.
 
 REQUIRED := lua5.4 libtraceevent libelf libdw libzstd libxxhash
-OPTIONAL := libseccomp libtracefs ncursesw
+OPTIONAL := libdeflate libseccomp libtracefs ncursesw
 # Optional too, but without a pkg-config file: name=header.
 OPTIONAL_BY_HEADER := libiberty=libiberty/demangle.h libpfm=perfmon/pfmlib.h
 # Loaded when first needed, rather than linked.

@@ -5,13 +5,13 @@ static struct debug_info *debug_info_of(struct binary *binary)
 {
     if (!binary->debug_info_sought && binary->file.elf) {
         binary->debug_info = elf_has_section(&binary->file, ".debug_info")
-                                 ? debug_info_open(binary->file.elf)
+                                 ? debug_info_open(&binary->file)
                                  : NULL;
         if (!binary->debug_info && binary_find_debug(binary))
-            binary->debug_info = debug_info_open(binary->debug.elf);
+            binary->debug_info = debug_info_open(&binary->debug);
         if (!binary->debug_info)
             binary->debug_info =
-                debug_info_open(binary->file.elf); /* it may have only .debug_frame */
+                debug_info_open(&binary->file); /* it may have only .debug_frame */
     }
     binary->debug_info_sought = true;
     return binary->debug_info;

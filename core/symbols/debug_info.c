@@ -8,13 +8,14 @@
 #include "symbols/demangle.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
 enum { MAX_NESTING = 256, MAX_OVERLAPS = 16 };
 
 struct span {
     uint64_t start, end;
-    Dwarf_Off entry;
+    Dwarf_Die entry;
 };
 
 struct spans {
@@ -31,11 +32,24 @@ struct debug_info {
     pt_map *paths;     /* libdw's string for a file -> const pt_name * */
 };
 
-struct debug_info *debug_info_open(Elf *elf)
+/* libdw opens the paths that DWARF names as they are, and a FIFO would block it. */
+static bool is_special_file(const char *path)
 {
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    if (!dwarf)
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+struct debug_info *debug_info_open(struct elf_file *file)
+{
+    elf_inflate_dwarf(file);
+    Dwarf *dwarf = file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    const char *shared;
+    const void *id;
+    if (!dwarf ||
+        (dwelf_dwarf_gnu_debugaltlink(dwarf, &shared, &id) > 0 && is_special_file(shared))) {
+        dwarf_end(dwarf);
         return NULL;
+    }
     struct debug_info *info = pt_alloc(1, sizeof *info);
     info->dwarf = dwarf;
     info->functions = pt_map_new(1, sizeof(struct spans));
@@ -63,13 +77,18 @@ Dwarf *debug_info_dwarf(const struct debug_info *info)
     return info->dwarf;
 }
 
+static const char *text_of(Dwarf_Die *entry, unsigned attribute)
+{
+    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
+}
+
 /* A linker moves the code that it has discarded to address zero, or thereabouts. */
 static void add_spans(struct spans *spans, Dwarf_Die *entry)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
         if (start > 1 && start < end)
-            *PT_PUSH(*spans) = (struct span){start, end, dwarf_dieoffset(entry)};
+            *PT_PUSH(*spans) = (struct span){start, end, *entry};
 }
 
 static int by_start(const void *left, const void *right)
@@ -78,7 +97,7 @@ static int by_start(const void *left, const void *right)
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
     /* Of the copies of one function, the linker kept the first; it is found from the end. */
-    return (a->entry < b->entry) - (a->entry > b->entry);
+    return (a->entry.addr < b->entry.addr) - (a->entry.addr > b->entry.addr);
 }
 
 static void sort_spans(struct spans *spans)
@@ -87,8 +106,7 @@ static void sort_spans(struct spans *spans)
         qsort(spans->items, spans->count, sizeof *spans->items, by_start);
 }
 
-static bool find_entry(struct debug_info *info, const struct spans *spans, uint64_t address,
-                       Dwarf_Die *entry)
+static bool find_entry(const struct spans *spans, uint64_t address, Dwarf_Die *entry)
 {
     size_t low = 0;
     for (size_t high = spans->count; low < high;) {
@@ -99,8 +117,10 @@ static bool find_entry(struct debug_info *info, const struct spans *spans, uint6
             high = middle;
     }
     for (size_t tried = 0; low-- > 0 && tried < MAX_OVERLAPS; tried++)
-        if (address < spans->items[low].end)
-            return dwarf_offdie(info->dwarf, spans->items[low].entry, entry) != NULL;
+        if (address < spans->items[low].end) {
+            *entry = spans->items[low].entry;
+            return true;
+        }
     return false;
 }
 
@@ -115,7 +135,19 @@ static bool find_unit(struct debug_info *info, uint64_t address, Dwarf_Die *unit
         sort_spans(&info->units);
         info->units_indexed = true;
     }
-    return find_entry(info, &info->units, address, unit);
+    return find_entry(&info->units, address, unit);
+}
+
+/* With -gsplit-dwarf a unit's functions are in a file of their own, which libdw opens. */
+static void enter_split_unit(Dwarf_Die *unit)
+{
+    const char *name = text_of(unit, DW_AT_dwo_name) ?: text_of(unit, DW_AT_GNU_dwo_name);
+    const char *folder = text_of(unit, DW_AT_comp_dir);
+    Dwarf_Die split;
+    if (name && !is_special_file(name) &&
+        !(folder && is_special_file(intern_format("%s/%s", folder, name))) &&
+        dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.cu)
+        *unit = split;
 }
 
 /* A lambda's code is described inside its type, inside the function that has it. */
@@ -126,12 +158,16 @@ static bool may_hold_functions(int tag)
            tag == DW_TAG_class_type || tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
 }
 
-static void index_functions(struct spans *functions, Dwarf_Die *parent, int depth)
+/* `last` only moves forward: sibling links that lead into children would multiply the work. */
+static void index_functions(struct spans *functions, Dwarf_Die *parent, int depth, Dwarf_Off *last)
 {
     Dwarf_Die entry;
     if (depth == MAX_NESTING || dwarf_child(parent, &entry) != 0)
         return;
     do {
+        if (dwarf_dieoffset(&entry) <= *last)
+            return;
+        *last = dwarf_dieoffset(&entry);
         int tag = dwarf_tag(&entry);
         bool is_function = tag == DW_TAG_subprogram;
         if (is_function && dwarf_hasattr(&entry, DW_AT_declaration))
@@ -139,7 +175,7 @@ static void index_functions(struct spans *functions, Dwarf_Die *parent, int dept
         if (is_function)
             add_spans(functions, &entry);
         if (may_hold_functions(tag))
-            index_functions(functions, &entry, depth + 1);
+            index_functions(functions, &entry, depth + 1, last);
     } while (dwarf_siblingof(&entry, &entry) == 0);
 }
 
@@ -150,10 +186,12 @@ static bool find_function(struct debug_info *info, Dwarf_Die *unit, uint64_t add
     struct spans *functions =
         pt_map_insert(info->functions, PT_WORDS(dwarf_dieoffset(unit)), &is_new);
     if (is_new) {
-        index_functions(functions, unit, 0);
+        Dwarf_Die top = *unit;
+        enter_split_unit(&top);
+        index_functions(functions, &top, 0, &(Dwarf_Off){0});
         sort_spans(functions);
     }
-    return find_entry(info, functions, address, function);
+    return find_entry(functions, address, function);
 }
 
 /* Moves `scope` to the block or inlined call in it that has the address. */
@@ -169,11 +207,6 @@ static bool enter_scope(Dwarf_Die *scope, uint64_t address)
             return true;
     } while (dwarf_siblingof(scope, scope) == 0);
     return false;
-}
-
-static const char *text_of(Dwarf_Die *entry, unsigned attribute)
-{
-    return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &(Dwarf_Attribute){0}));
 }
 
 static uint32_t number_of(Dwarf_Die *entry, unsigned attribute, uint32_t otherwise)
@@ -222,7 +255,7 @@ static pt_source source_at(struct debug_info *info, Dwarf_Die *unit, const char 
 static pt_source call_site_of(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *call)
 {
     Dwarf_Files *files;
-    if (dwarf_getsrcfiles(unit, &files, NULL) != 0)
+    if (dwarf_getsrcfiles(dwarf_diecu(call, &(Dwarf_Die){0}, NULL, NULL), &files, NULL) != 0)
         return (pt_source){0};
     const char *file =
         dwarf_filesrc(files, number_of(call, DW_AT_call_file, UINT32_MAX), NULL, NULL);

@@ -2,6 +2,8 @@
 #ifndef SYMBOLS_DEBUG_INFO_H
 #define SYMBOLS_DEBUG_INFO_H
 
+#include "symbols/elf_file.h"
+
 #include <ptrace/stack.h>
 
 #include <elfutils/libdw.h>
@@ -16,7 +18,7 @@ struct inlined_call {
 struct debug_info;
 
 /* NULL if the file has no DWARF. The file must outlive it. */
-struct debug_info *debug_info_open(Elf *elf);
+struct debug_info *debug_info_open(struct elf_file *file);
 void debug_info_free(struct debug_info *info);
 Dwarf *debug_info_dwarf(const struct debug_info *info);
 

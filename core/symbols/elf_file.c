@@ -102,6 +102,9 @@ void elf_file_close(struct elf_file *file)
     elf_end(file->elf);
     free(file->memory);
     free(file->segments.items);
+    for (size_t i = 0; i < file->inflated.count; i++)
+        free(file->inflated.items[i]);
+    free(file->inflated.items);
     *file = (struct elf_file){0};
 }
 

@@ -14,6 +14,7 @@ struct elf_file {
     void *memory; /* what `elf` reads, if that is no file */
     GElf_Ehdr header;
     PT_ARRAY(GElf_Phdr) segments; /* those that are loaded */
+    PT_ARRAY(void *) inflated; /* the contents of compressed sections */
     pt_build_id build_id;
     struct stat status;
 };
@@ -25,6 +26,8 @@ bool elf_file_open_vdso(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
 bool elf_has_section(const struct elf_file *file, const char *name);
+/* Readies the compressed sections of DWARF for libdw. */
+void elf_inflate_dwarf(struct elf_file *file);
 
 /* The address that symbols give to the byte at a file offset. False if it is not loaded. */
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);

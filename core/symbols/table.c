@@ -10,16 +10,33 @@ enum { MAX_NESTED = 32 };
 
 void table_add(struct table *table, struct symbol symbol)
 {
-    symbol.order = (uint32_t)table->symbols.count;
     *PT_PUSH(table->symbols) = symbol;
 }
 
-static int by_address(const void *left, const void *right)
+/* A radix sort, which keeps aliases in the order in which they were added. */
+static void sort_by_address(struct symbol *symbols, size_t count)
 {
-    const struct symbol *a = left, *b = right;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    uint64_t varying = 0;
+    for (size_t i = 0; i < count; i++)
+        varying |= symbols[i].start ^ symbols[0].start;
+    struct symbol *spare = pt_alloc(count, sizeof *spare), *from = symbols, *to = spare;
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(from[i].start >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[places[(from[i].start >> shift) % DIGITS]++] = from[i];
+        to = from;
+        from = from == symbols ? spare : symbols;
+    }
+    if (from != symbols)
+        memcpy(symbols, from, count * sizeof *symbols);
+    free(spare);
 }
 
 /* How many of the first `count` symbols, which are in order, start at or before the address. */
@@ -49,7 +66,7 @@ void table_sort(struct table *table)
     for (size_t i = ordered; i < count; i++)
         lowest = PT_MIN(lowest, symbols[i].start);
     size_t placed = count_up_to(symbols, ordered, lowest);
-    qsort(symbols + placed, count - placed, sizeof *symbols, by_address);
+    sort_by_address(symbols + placed, count - placed);
 }
 
 /* The choice that perf makes, so that a function has the same name in both. */

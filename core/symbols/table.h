@@ -10,7 +10,6 @@ struct symbol {
     uint64_t start;
     const char *name; /* as in its file, which must outlive the table */
     uint32_t size;
-    uint32_t order;  /* in which it was added */
     uint16_t module; /* in a kernel's table; zero for the kernel proper */
     uint8_t binding;
     bool open_ended; /* it ends at the next symbol, and `size` is only a bound */

@@ -6,47 +6,41 @@
 
 #include <linux/perf_event.h>
 
-enum { MAX_UNWOUND = 1024 };
+enum {
+    MAX_UNWOUND = 1024,
+    LAZY_STUB_PUSHED = 11 /* where an x86 PLT entry has pushed its index */
+};
 
 struct architecture {
     const char *family;
     uint64_t abi;
     uint32_t word_size;
-    uint64_t address_mask; /* arm64 signs return addresses in their upper bits */
     /* By perf's numbers: the instruction pointer, and each of DWARF's registers. */
     uint8_t sampled_ip, register_count, sampled[UNWIND_REGISTERS];
     uint8_t stack_pointer, frame_pointer; /* by DWARF's numbers */
+    uint8_t link; /* where a call leaves its return address, which may be signed; 0 for the stack */
 };
 
 static const struct architecture ARCHITECTURES[] = {
     {"x86_64",
      PERF_SAMPLE_REGS_ABI_64,
      8,
-     UINT64_MAX,
      8,
      17,
      {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8},
      7,
      6},
-    {"x86_64|i386|i686",
-     PERF_SAMPLE_REGS_ABI_32,
-     4,
-     UINT32_MAX,
-     8,
-     9,
-     {0, 2, 3, 1, 7, 6, 4, 5, 8},
-     4,
-     5},
+    {"x86_64|i386|i686", PERF_SAMPLE_REGS_ABI_32, 4, 8, 9, {0, 2, 3, 1, 7, 6, 4, 5, 8}, 4, 5},
     {"aarch64|arm64",
      PERF_SAMPLE_REGS_ABI_64,
      8,
-     (UINT64_C(1) << 48) - 1,
      32,
      32,
      {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
       16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
      31,
-     29},
+     29,
+     30},
 };
 
 struct walk {
@@ -107,38 +101,81 @@ static bool follow_frame_pointer(struct walk *walk)
     return true;
 }
 
+/* lld, and every linker on arm64, describes no PLT entry. One has no frame of its own. */
+static bool leave_stub(struct walk *walk, uint64_t offset)
+{
+    const struct architecture *architecture = walk->architecture;
+    struct frame_registers *registers = &walk->registers;
+    walk->past_call = true;
+    if (architecture->link) {
+        bool known = registers->known >> architecture->link & 1;
+        walk->ip = registers->values[architecture->link];
+        registers->known &= ~(1U << architecture->link);
+        return known;
+    }
+    uint64_t *top = &registers->values[architecture->stack_pointer];
+    *top += (uint64_t)architecture->word_size * (offset >= LAZY_STUB_PUSHED ? 2 : 1);
+    return stack_copy_read(&walk->stack, *top - architecture->word_size, &walk->ip);
+}
+
+static bool follow_convention(struct symbols *symbols, struct walk *walk, const pt_frame *frame)
+{
+    const pt_name *name = walk->past_call ? NULL : look_up_frame(symbols, frame)->symbol;
+    if (name && strcmp(strrchr(name->data, '@') ?: "", "@plt") == 0)
+        return leave_stub(walk, frame->offset);
+    return lacks_unwind_table(frame) && follow_frame_pointer(walk);
+}
+
 static bool follow_rule(struct walk *walk, const struct unwind_rule *rule)
 {
     unsigned stack_pointer = walk->architecture->stack_pointer,
              link = rule->return_register % UNWIND_REGISTERS;
     struct frame_registers *registers = &walk->registers;
-    uint64_t ip = walk->ip, depth = registers->values[stack_pointer];
+    uint64_t place = walk->ip - walk->past_call, depth = registers->values[stack_pointer];
     if (!unwind_rule_apply(rule, &walk->stack, stack_pointer, registers) ||
         !(registers->known >> link & 1))
         return false;
     walk->ip = registers->values[link];
     walk->past_call = !rule->signal_frame;
-    return registers->values[stack_pointer] > depth ||
-           (registers->values[stack_pointer] == depth && walk->ip != ip);
+    /* The call overwrote the caller's own return address, which is lost unless it was saved. */
+    registers->known &= ~((uint32_t)walk->past_call << link);
+    if (registers->values[stack_pointer] == depth)
+        return walk->ip - walk->past_call != place;
+    /* A handler may run on a stack of its own, anywhere. */
+    return registers->values[stack_pointer] > depth || rule->signal_frame;
+}
+
+/* A signature fills the bits above an address, and how many those are is the kernel's choice. */
+static uint64_t without_signature(uint64_t address, const struct space *space)
+{
+    static const uint8_t ADDRESS_BITS[] = {52, 48, 47, 42, 39};
+    for (size_t i = 0; space && i < PT_COUNT(ADDRESS_BITS); i++) {
+        uint64_t plain = address & ((UINT64_C(1) << ADDRESS_BITS[i]) - 1);
+        if (space_find(space, plain - 1))
+            return plain;
+    }
+    return address;
 }
 
 /* Returns whether it reached the outermost frame. */
 static bool walk_stack(struct symbols *symbols, struct walk *walk, const struct space *space)
 {
     for (size_t depth = 0; depth < MAX_UNWOUND; depth++) {
-        /* A call may be its function's last instruction, so a caller is named by the call itself.
-         */
-        uint64_t address = (walk->ip & walk->architecture->address_mask) - walk->past_call;
-        const pt_frame *frame = intern_frame(symbols, space, REALM_USER, address);
+        if (walk->architecture->link && walk->past_call)
+            walk->ip = without_signature(walk->ip, space);
+        /* A call may end its function, so a caller is named by the call itself. */
+        const pt_frame *frame =
+            intern_frame(symbols, space, REALM_USER, walk->ip - walk->past_call);
         if (depth && !frame_of(frame)->image)
             return false;
-        push_frame(symbols, frame, symbols->inlining != INLINE_NEVER);
         const struct unwind_rule *rule =
             unwind_rule_of(symbols, frame, walk->architecture->register_count);
+        if (rule && rule->signal_frame) /* a handler returns to it, though it made no call */
+            frame = intern_frame(symbols, space, REALM_USER, walk->ip);
+        push_frame(symbols, frame, symbols->inlining != INLINE_NEVER);
         if (rule && rule->outermost)
             return true;
-        if (!(rule ? follow_rule(walk, rule)
-                   : lacks_unwind_table(frame) && follow_frame_pointer(walk)))
+        if (!(rule ? follow_rule(walk, rule) : follow_convention(symbols, walk, frame)))
             return false;
         if (!walk->ip)
             return true;

@@ -1,3 +1,4 @@
+/* Joins a sample to the user's part of its chain, by their cookie. */
 #include "event/perf/deferred.h"
 
 #include "base/text.h"
@@ -79,12 +80,13 @@ void deferred_keep(struct deferred_chains *chains, const uint8_t *record)
     pt_put(kept, (pt_text){addresses, count * sizeof(uint64_t)});
 }
 
-void deferred_forget(struct deferred_chains *chains, const uint8_t *record)
+void deferred_retire(struct deferred_chains *chains, const uint8_t *record)
 {
     pt_buffer kept;
-    if (chains->by_cookie &&
-        pt_map_remove(chains->by_cookie, PT_WORDS(cookie_of_record(record)), &kept))
+    uint64_t *oldest = &chains->lingering[chains->delivered++ % LINGERING_CHAINS];
+    if (chains->by_cookie && pt_map_remove(chains->by_cookie, oldest, &kept))
         free(kept.data);
+    *oldest = cookie_of_record(record);
 }
 
 bool deferred_complete(struct deferred_chains *chains, struct sample *sample)

@@ -28,15 +28,20 @@ void note_chain_arrived(struct awaited_chains *awaited, const uint8_t *record, u
 /* After `bytes` more were read: `safe_time`, or less if a sample before it is still incomplete. */
 uint64_t time_with_whole_chains(struct awaited_chains *awaited, uint64_t safe_time, size_t bytes);
 
-/* On the delivering thread: copies of the records whose time has not come. A zeroed one is empty.
+enum { LINGERING_CHAINS = 1024 };
+
+/*
+ * On the delivering thread: copies of the records whose time has not come, and of the latest whose
+ * time has, since a task is still sampled between its record and user mode. A zeroed one is empty.
  */
 struct deferred_chains {
     pt_map *by_cookie;
     pt_buffer joined;
+    uint64_t lingering[LINGERING_CHAINS], delivered; /* a ring of cookies, and its position */
 };
 
 void deferred_keep(struct deferred_chains *chains, const uint8_t *record);
-void deferred_forget(struct deferred_chains *chains, const uint8_t *record);
+void deferred_retire(struct deferred_chains *chains, const uint8_t *record);
 /* Gives the sample its whole chain, which is good until the next call. False if none came. */
 bool deferred_complete(struct deferred_chains *chains, struct sample *sample);
 void deferred_release(struct deferred_chains *chains);

@@ -71,7 +71,7 @@ static void deliver_sideband(struct order *order, const uint8_t *record, size_t 
 {
     struct sideband change;
     if (record_header(record).type == RECORD_DEFERRED_CALLCHAIN)
-        deferred_forget(&order->deferred, record);
+        deferred_retire(&order->deferred, record);
     else if (!decode_sideband(layout_of_sideband(order->layouts, record, size), record, &change))
         order->sink->sideband(order->sink, &change);
 }
