@@ -34,7 +34,8 @@ struct block {
 struct pages {
     struct reader alloc, free;
     struct callers callers;
-    pt_map *in_use; /* a word of bits for each 64 frames */
+    pt_map *in_use;                  /* a word of bits for each 64 frames */
+    uint64_t last_index, *last_word; /* the latest lookup in it */
     int64_t page_size;
     const pt_name *migrate_types[MIGRATE_TYPES + 1];
     struct strays failed, unmatched;
@@ -56,12 +57,21 @@ static uint64_t bits_of(struct block block)
     return ((UINT64_C(1) << (1U << block.span)) - 1) << block.first % WORD_FRAMES;
 }
 
+/* Good until the next call. */
+PT_INLINE uint64_t *word_at(struct pages *self, uint64_t index)
+{
+    if (self->last_index != index || !self->last_word) {
+        self->last_index = index;
+        self->last_word = pt_map_insert(self->in_use, &index, NULL);
+    }
+    return self->last_word;
+}
+
 /* Flips the block's bits, which are all alike. */
-static void flip(struct pages *self, struct block block)
+PT_INLINE void flip(struct pages *self, struct block block)
 {
     for (uint64_t i = 0; i < word_count(block); i++)
-        *(uint64_t *)pt_map_insert(self->in_use, PT_WORDS(block.first / WORD_FRAMES + i), NULL) ^=
-            bits_of(block);
+        *word_at(self, block.first / WORD_FRAMES + i) ^= bits_of(block);
 }
 
 /* ---- Retiring ---- */
@@ -94,22 +104,19 @@ static struct allocation *split(struct pages *self, struct allocation *lower, ui
 }
 
 /* Retires all that is live in the block. False if nothing was. */
-static bool vacate(struct pages *self, struct block block, enum ending ending,
-                   const pt_event *event)
+PT_INLINE bool vacate(struct pages *self, struct block block, enum ending ending,
+                      const pt_event *event)
 {
     bool found = false;
     for (uint64_t i = 0; i < word_count(block); i++) {
         uint64_t index = block.first / WORD_FRAMES + i;
-        const uint64_t *word = pt_map_find(self->in_use, &index);
-        while (word && *word & bits_of(block)) {
-            uint64_t frame =
-                index * WORD_FRAMES + (uint64_t)__builtin_ctzll(*word & bits_of(block));
+        for (uint64_t used; (used = *word_at(self, index) & bits_of(block));) {
+            uint64_t frame = index * WORD_FRAMES + (uint64_t)__builtin_ctzll(used);
             struct allocation *part = holder_of(self, frame);
             while (part->birth.span > block.span)
                 part = split(self, part, frame);
             flip(self, (struct block){part->address, part->birth.span});
             ledger_retire(&self->ledger, part, ending, event->time, event->cpu);
-            word = pt_map_find(self->in_use, &index);
             found = true;
         }
     }
@@ -119,8 +126,8 @@ static bool vacate(struct pages *self, struct block block, enum ending ending,
 /* ---- Events ---- */
 
 /* False for an order that the allocator cannot have. */
-static bool read_block(const struct reader *reader, const pt_event *event, struct block *block,
-                       int64_t *bytes)
+PT_INLINE bool read_block(const struct reader *reader, const pt_event *event, struct block *block,
+                          int64_t *bytes)
 {
     uint64_t order = pt_uint(event, reader->order);
     if (order > MAX_ORDER) {

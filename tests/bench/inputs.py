@@ -64,7 +64,7 @@ class Recipe:
             events, lossy = self._record(path, int(rounds) + 1, buffer_mb)
             if events >= wanted and not lossy:
                 return events
-            rounds *= 1.1 * wanted / max(events, 1) if events < wanted else 1
+            rounds *= min(1.1 * wanted / max(events, 1), 20) if events < wanted else 1
             buffer_mb *= 2 if lossy else 1
         sys.exit(f"perf did not record {wanted:,} events without loss in {ATTEMPTS} attempts.")
 
@@ -75,9 +75,9 @@ class Recipe:
         command += ["--", str(workload()), self.mode, str(rounds)]
         process = subprocess.run(command, capture_output=True, text=True)
         samples = re.search(r"\((\d+) samples\)", process.stderr)
-        if process.returncode or not samples:
+        if process.returncode:
             sys.exit(f"{process.stderr}\n{' '.join(command)} failed. Tracing usually needs root.")
-        return int(samples[1]), " lost " in process.stderr
+        return int(samples[1]) if samples else 0, " lost " in process.stderr
 
 
 SCHED = Recipe("sched", "sched record", 55)

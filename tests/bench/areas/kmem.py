@@ -7,7 +7,9 @@ from collections.abc import Callable
 from ..inputs import KMEM, Recipe
 from ..measure import INPUT, Answers, Row, require_same
 
-PAGES = Recipe("pages", "kmem --page record", 130)
+# Single pages only, as perf's report gives up on recordings of larger blocks from recent kernels.
+PAGE_EVENTS = "-e kmem:mm_page_alloc --filter order==0 -e kmem:mm_page_free --filter order==0"
+PAGES = Recipe("pages", f"record -g {PAGE_EVENTS}", 130)
 NAME_LENGTH = 30
 
 # Bytes freed are left out: perf counts a repeated free again.
