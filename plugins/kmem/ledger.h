@@ -30,7 +30,7 @@ struct allocation {
     struct origin origin;
 };
 
-enum { RECENT_BITS = 13, GFP_BITS = 8 };
+enum { RECENT_BITS = 12, GFP_BITS = 8 };
 
 struct ledger {
     pt_run *run;

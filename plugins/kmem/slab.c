@@ -41,8 +41,8 @@ static bool spells(pt_text bytes, const pt_name *name)
            memcmp(bytes.data + tail, name->data + tail, 8) == 0;
 }
 
-static const pt_name *cache_name(const struct reader *reader, const pt_event *event,
-                                 uint64_t caller)
+PT_INLINE const pt_name *cache_name(const struct reader *reader, const pt_event *event,
+                                    uint64_t caller)
 {
     if (!reader->name)
         return NULL;
@@ -96,11 +96,18 @@ static void on_free(void *state, const pt_event *event)
     ledger_retire(&self->ledger, allocation, FREED, event->time, event->cpu);
 }
 
+/* A field that gives a name. NULL if the type lacks it, or if every subscriber only counts. */
+static const pt_field *naming_field(const struct reader *reader, const pt_type *type,
+                                    const char *name)
+{
+    return reader->slab->ledger.demand.times_only ? NULL : pt_find_field(type, name);
+}
+
 static void *bind_free(pt_run *run, void *state, const pt_type *type)
 {
     struct reader *reader = state;
     reader->ptr = pt_bind(run, type, "ptr");
-    reader->name = pt_find_field(type, "name");
+    reader->name = naming_field(reader, type, "name");
     return reader;
 }
 
@@ -110,7 +117,7 @@ static void *bind_alloc(pt_run *run, void *state, const pt_type *type)
     reader->call_site = pt_bind(run, type, "call_site");
     reader->bytes_req = pt_bind(run, type, "bytes_req");
     reader->bytes_alloc = pt_bind(run, type, "bytes_alloc");
-    reader->gfp_flags = pt_find_field(type, "gfp_flags");
+    reader->gfp_flags = naming_field(reader, type, "gfp_flags");
     return reader;
 }
 

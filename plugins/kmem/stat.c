@@ -79,9 +79,10 @@ static void open_account(pt_run *run, struct account *account, bool of_pages)
     if (of_pages)
         *PT_PUSH(account->breakdowns) = breakdown_new(run, &page_orders, true);
     bool stack = is_asked_for(run, "stack") || (of_pages && is_asked_for(run, "caller"));
+    bool names = !of_pages && (is_asked_for(run, "cache") || is_asked_for(run, "gfp"));
     /* Selection is by allocation alone: not by an object's whole life, or its task's later name. */
     pt_on(run, of_pages ? "kmem.page" : "kmem.object", on_object, account, .all = true,
-          .stack = stack, .times_only = !stack);
+          .stack = stack, .times_only = !stack && !names);
 }
 
 static void start(pt_run *run, void *state)

@@ -193,6 +193,7 @@ def test_breakdowns_sum_to_the_total(kernel: str, options: list[str], table: str
     count, _, allocated, _, live = sizes(result)
     columns = "count", "bytes_allocated", "bytes_live"
     assert [sum(row[c] for row in result.table(table)) for c in columns] == [count, allocated, live]
+    assert table != "gfp" or "GFP_KERNEL" in tool.keyed(result.table(table), "gfp")
     assert result.table(table)[0]["count"] >= (1 if table == "addresses" else 200)
 
 
@@ -259,6 +260,6 @@ def test_live() -> None:
     assert messages("kmem.stat.callers")["count"] == 20
     assert messages("kmem.leaks.leaks")["count"] == 5
     assert "free not seen" not in result.stderr
-    touched = max(result.table("kmem.stat.page_callers"), key=lambda row: row["count"])
+    touched = result.table("kmem.stat.page_callers")[0]
     assert touched["count"] >= 512 and touched["migrate_type"] == "movable"
     assert re.search("anon|fault|pte|prealloc", touched["caller"])
