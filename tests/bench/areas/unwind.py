@@ -57,7 +57,7 @@ def mixed() -> list[list[str]]:
     return [*commands, ["g++", "-O2", "-S", "-o", "/dev/null", str(source)]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Programs(Recipe):
     """Each command runs in turn, until it has had its share of the samples."""
 
@@ -92,8 +92,8 @@ def check_frames(answers: Answers, *options: str) -> str:
 
 
 RECORD = f"record -e cpu-clock -F {RATE} --call-graph dwarf"
-MIXED = Programs("dwarf", RECORD, 0, mixed)
-HUGE = Programs("huge", RECORD, 0, lambda: [[str(program(DEBUG_BYTES))]])
+MIXED = Programs("dwarf", RECORD, 0, commands=mixed)
+HUGE = Programs("huge", RECORD, 0, commands=lambda: [[str(program(DEBUG_BYTES))]])
 WITH_INLINE = "`perf script`", ["perf", "script"], check_frames
 WITHOUT = (
     "`perf script --no-inline`",
