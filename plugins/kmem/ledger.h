@@ -89,10 +89,15 @@ PT_INLINE const pt_stack *ledger_stack(const struct ledger *ledger, const pt_eve
     return ledger->demand.times_only ? NULL : recorded_stack(ledger->run, event);
 }
 
-PT_INLINE struct birth birth_at(const pt_event *event)
+/* Member by member, as copying a struct that was just filled stalls the processor. */
+PT_INLINE void note_birth(struct birth *birth, const pt_event *event, unsigned span)
 {
-    return (struct birth){pt_task_hold(event->task), event->time, .cpu = (int16_t)event->cpu,
-                          .selected = event->selected};
+    birth->task = pt_task_hold(event->task);
+    birth->time = event->time;
+    birth->cpu = (int16_t)event->cpu;
+    birth->span = (uint8_t)span;
+    birth->selected = event->selected;
+    birth->tail = false;
 }
 
 enum ending { FREED, REUSED, STILL_LIVE };

@@ -186,8 +186,7 @@ static void on_alloc(void *state, const pt_event *event)
                                           .order = pt_int(event, reader->order),
                                           .bytes_allocated = bytes},
                                          stack};
-    allocation->birth = birth_at(event);
-    allocation->birth.span = (uint8_t)block.span;
+    note_birth(&allocation->birth, event, block.span);
 }
 
 static void on_free(void *state, const pt_event *event)

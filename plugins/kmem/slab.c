@@ -74,7 +74,7 @@ static void on_alloc(void *state, const pt_event *event)
     request->bytes_requested = pt_int(event, reader->bytes_req);
     request->bytes_allocated = pt_int(event, reader->bytes_alloc);
     allocation->origin.stack = ledger_stack(ledger, event);
-    allocation->birth = birth_at(event);
+    note_birth(&allocation->birth, event, 0);
 }
 
 static void on_free(void *state, const pt_event *event)
