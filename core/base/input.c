@@ -75,7 +75,7 @@ bool input_open(struct input *input, const char *path, struct error *error)
 void input_close(struct input *input)
 {
     if (input->map)
-        munmap((void *)(uintptr_t)input->map, input->size);
+        munmap((void *)(uintptr_t)input->map, input->size + input->hidden);
     if (input->fd >= 0)
         close(input->fd);
     free(input->buffer.data);

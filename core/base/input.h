@@ -13,6 +13,7 @@ struct input {
     int fd;
     const uint8_t *map; /* the whole file; NULL for a stream */
     uint64_t size;      /* of the map */
+    uint64_t hidden;    /* bytes of the map beyond `size`, which its reader has set aside */
     uint64_t position;  /* of the next byte */
     pt_buffer buffer;   /* a stream's bytes that were read, of which `consumed` are done with */
     size_t consumed;

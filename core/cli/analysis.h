@@ -2,6 +2,7 @@
 #ifndef CLI_ANALYSIS_H
 #define CLI_ANALYSIS_H
 
+#include "base/input.h"
 #include "cli/handlers.h"
 #include "live/target.h"
 
@@ -21,5 +22,8 @@ void execute_analysis(const struct analysis *analysis, struct error *error);
 
 /* What --help says of `run`. */
 extern const pt_plugin ABOUT_RUN;
+
+/* Fails if the output, which may be NULL, is the file that is being read. */
+bool check_not_input(const char *path, const struct input *input, struct error *error);
 
 #endif

@@ -32,7 +32,7 @@ static bool describe_job(const struct option_set *shared, struct job *job, struc
     return job->report.format != NULL;
 }
 
-static bool check_not_input(const char *path, const struct input *input, struct error *error)
+bool check_not_input(const char *path, const struct input *input, struct error *error)
 {
     struct stat in, out;
     if (!path || stat(path, &out) != 0 || fstat(input->fd, &in) != 0 || !S_ISREG(in.st_mode))

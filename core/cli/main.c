@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "cli/analysis.h"
+#include "cli/archive.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/record.h"
@@ -15,7 +16,8 @@
 #include <stdlib.h>
 
 static const struct command *const COMMANDS[] = {
-    &RECORD_COMMAND, &LIST_COMMAND, &PROBE_COMMAND, &STAT_COMMAND, &DOCTOR_COMMAND, NULL,
+    &RECORD_COMMAND, &ARCHIVE_COMMAND, &LIST_COMMAND, &PROBE_COMMAND,
+    &STAT_COMMAND,   &DOCTOR_COMMAND,  NULL,
 };
 
 static const struct command *find_command(const char *name)

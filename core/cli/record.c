@@ -1,12 +1,15 @@
 /* Moves records from the kernel's rings to a file until the target is over. */
 #include "cli/record.h"
 
+#include "cli/archive.h"
 #include "cli/record_file.h"
 #include "cli/signals.h"
 #include "perfdata/writer.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* The longest that a record stays in a ring, where SIGKILL loses it and no reader sees it. */
 enum { FILE_ROUND_MS = 100, PIPE_ROUND_MS = 40 };
@@ -98,16 +101,31 @@ static void record_target(struct record_request *request, struct target *target,
     source->ops->close(source);
 }
 
+/* The file is sound already, so Ctrl-C may end this at once. */
+static void embed(int fd, const char *path)
+{
+    if (!targets_interrupted())
+        set_up_signals();
+    embed_symbols(fd, path);
+}
+
 int record(struct record_request *request, struct error *error)
 {
     struct record_file file;
     struct target target = {0};
+    int kept = -1; /* outlasts the recording, by whose end the name may be another file's */
     if (record_file_open(&file, request->path, error)) {
+        if (!file.is_stream && !request->no_embed)
+            kept = fcntl(file.fd, F_DUPFD_CLOEXEC, 0);
         request->target.keep_stdout = file.is_stdout;
         if (target_open(&target, &request->target, error))
             record_target(request, &target, &file, error);
     }
     record_file_close(&file);
     target_close(&target);
+    if (kept >= 0 && error->status == STATUS_OK)
+        embed(kept, file.path);
+    if (kept >= 0)
+        close(kept);
     return target.workload.status;
 }

@@ -19,7 +19,7 @@ struct record_request {
     struct sampling_options sampling;
     const char *path;
     int compression;
-    bool quiet;
+    bool quiet, no_embed;
 };
 
 /* record_options.c */

@@ -37,6 +37,7 @@ static const pt_plugin ABOUT_RECORD = {
         {"cpu", PT_OPTION_TEXT, "only these CPUs, such as 0-3,8", "CPUS", .letter = 'C'},
         {"cgroup", PT_OPTION_TEXT, "only tasks in these cgroups", "PATH,...", .letter = 'G'},
         {"no-inherit", PT_OPTION_FLAG, "leave out the children of the tasks", .letter = 'i'},
+        {"no-embed", PT_OPTION_FLAG, "do not store the symbols of what was captured in the file"},
         {"quiet", PT_OPTION_FLAG, "print only warnings and errors", .letter = 'q'},
         {"help", PT_OPTION_FLAG, "show this help", .letter = 'h'}),
 };
@@ -180,6 +181,7 @@ static bool parse(struct parser *self)
         .no_inherit = option_flag(own, "no-inherit"),
     };
     request->path = option_text(own, "output");
+    request->no_embed = option_flag(own, "no-embed");
     request->quiet = option_flag(own, "quiet");
     if (!read_sampling_options(&self->sets[SAMPLING], &request->sampling, self->error))
         return false;

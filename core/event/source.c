@@ -17,6 +17,7 @@ const char *source_fact(const struct source *source, const char *name)
 
 void source_release(struct source *source)
 {
+    free(source->stored_symbols.data);
     free(source->input.facts.items);
     free(source->input.binaries.items);
     catalog_release(&source->catalog);

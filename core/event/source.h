@@ -34,7 +34,8 @@ struct source {
     struct catalog catalog;
     /* Why tracepoints lack their formats, if they do: explains a missing event. Or NULL. */
     const char *formats_missing;
-    struct error damage; /* where the sound part of the input ends, if it ends early */
+    pt_buffer stored_symbols; /* what the input holds of its own symbols, for the symbols layer */
+    struct error damage;      /* where the sound part of the input ends, if it ends early */
 };
 
 struct source_ops {

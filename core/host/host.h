@@ -29,6 +29,9 @@ struct job {
 bool run_job(const struct job *job, struct source *source, struct output *output,
              struct error *error);
 
+/* The same, but writes neither results nor warnings about them. */
+bool run_job_silently(const struct job *job, struct source *source, struct error *error);
+
 /* Only starts the handlers, which leaves what they want in the source's catalog. */
 bool plan_job(const struct job *job, struct source *source, struct error *error);
 

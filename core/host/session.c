@@ -180,12 +180,24 @@ bool run_job(const struct job *job, struct source *source, struct output *output
     return done;
 }
 
-bool plan_job(const struct job *job, struct source *source, struct error *error)
+static bool run_without_output(const struct job *job, struct source *source, bool only_start,
+                               struct error *error)
 {
     struct output nowhere = {.fd = -1};
     struct session *session = new_session(job, source, &nowhere, error);
-    bool done = set_up(session) && start_handlers(session);
+    bool done = set_up(session) && start_handlers(session) &&
+                (only_start || (stream(session) && finish_handlers(session)));
     tear_down(session);
     free(nowhere.buffer.data);
     return done;
+}
+
+bool run_job_silently(const struct job *job, struct source *source, struct error *error)
+{
+    return run_without_output(job, source, false, error);
+}
+
+bool plan_job(const struct job *job, struct source *source, struct error *error)
+{
+    return run_without_output(job, source, true, error);
 }

@@ -19,17 +19,46 @@ static struct binary *binary_at(struct symbols *symbols, const pt_frame *frame)
     return image && !(frame->flags & PT_FRAME_KERNEL) ? binary_of(symbols, image) : NULL;
 }
 
+static bool is_stored(const struct symbols *symbols, const pt_frame *frame, enum part part,
+                      struct place *place)
+{
+    const struct image *image = frame_of(frame)->image;
+    return image && stored_find(symbols->stored, image, frame->address, part, place);
+}
+
+static void find_rule(struct symbols *symbols, const pt_frame *frame, size_t register_count,
+                      struct frame_details *details)
+{
+    struct place place;
+    if (is_stored(symbols, frame, PART_RULE, &place)) {
+        details->rule = place.rule;
+        details->lacks_table = !place.rule;
+        return;
+    }
+    struct binary *binary = binary_at(symbols, frame);
+    details->rule = binary ? binary_unwind_rule(binary, frame->address, register_count) : NULL;
+    details->lacks_table =
+        !details->rule && binary && (binary->file.elf || frame_of(frame)->image->anonymous);
+}
+
+/* Sets the place's inlined calls and, if `with_lines`, their sites. */
+static void find_calls(struct symbols *symbols, const pt_frame *frame, bool with_lines,
+                       struct place *place)
+{
+    if (is_stored(symbols, frame, PART_LINES, place))
+        return;
+    struct binary *binary = binary_at(symbols, frame);
+    place->call_count =
+        binary ? binary_inlined(binary, frame->address, with_lines, place->calls) : 0;
+}
+
 const struct unwind_rule *unwind_rule_of(struct symbols *symbols, const pt_frame *frame,
                                          size_t register_count)
 {
     struct frame_details *details = details_of(symbols, frame);
-    if (!details->has_rule) {
-        struct binary *binary = binary_at(symbols, frame);
-        details->rule = binary ? binary_unwind_rule(binary, frame->address, register_count) : NULL;
-        details->lacks_table =
-            !details->rule && binary && (binary->file.elf || frame_of(frame)->image->anonymous);
-        details->has_rule = true;
-    }
+    if (!details->has_rule)
+        find_rule(symbols, frame, register_count, details);
+    details->has_rule = true;
     return details->rule;
 }
 
@@ -60,13 +89,13 @@ pt_frames expansion_of(struct symbols *symbols, const pt_frame *frame)
     struct frame_details *details = details_of(symbols, frame);
     if (details->expansion.count)
         return details->expansion;
-    struct inlined_call calls[MAX_INLINE_DEPTH];
-    struct binary *binary = binary_at(symbols, frame);
-    size_t count = binary ? binary_inlined(binary, frame->address, false, calls) : 0;
+    struct place place;
+    find_calls(symbols, frame, false, &place);
+    size_t count = place.call_count;
     const pt_frame **levels = arena_alloc(&symbols->frame_memory, (count + 1) * sizeof *levels);
     levels[count] = count ? new_level(symbols, look_up_frame(symbols, frame), 0, NULL) : frame;
     for (size_t level = 1; level <= count; level++)
-        levels[count - level] = new_level(symbols, frame, level, calls[level - 1].function);
+        levels[count - level] = new_level(symbols, frame, level, place.calls[level - 1].function);
     return details->expansion = (pt_frames){levels, count + 1};
 }
 
@@ -74,13 +103,16 @@ pt_frames expansion_of(struct symbols *symbols, const pt_frame *frame)
 static pt_source find_source(struct symbols *symbols, const pt_frame *frame,
                              const struct frame_details *details)
 {
+    struct place place;
+    if (details->whole) {
+        find_calls(symbols, frame, true, &place);
+        if (details->level < place.call_count)
+            return place.calls[details->level].call_site;
+    }
+    if (is_stored(symbols, frame, PART_LINES, &place))
+        return place.line;
     struct binary *binary = binary_at(symbols, frame);
-    struct inlined_call calls[MAX_INLINE_DEPTH];
-    if (!binary)
-        return (pt_source){0};
-    if (details->whole && details->level < binary_inlined(binary, frame->address, true, calls))
-        return calls[details->level].call_site;
-    return binary_line(binary, frame->address);
+    return binary ? binary_line(binary, frame->address) : (pt_source){0};
 }
 
 pt_source symbols_source(struct symbols *symbols, const pt_frame *frame)

@@ -109,7 +109,7 @@ static void warn_of_lacks(const struct lack *lacks, size_t count, uint64_t total
 
 void symbols_explain(struct symbols *symbols)
 {
-    if (symbols->kernel.problem)
+    if (symbols->kernel.problem && !stored_knows_kernel(symbols->stored))
         warning("kernel addresses have no names: %s", symbols->kernel.problem);
     if (!*symbols->unnamed_frames)
         return;

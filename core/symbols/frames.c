@@ -23,8 +23,8 @@ static const pt_name *library_of(const struct image *image)
     return is_kernel_proper(image) ? pt_name_of(KERNEL_LIBRARY) : image->path;
 }
 
-static struct frame *frame_in(struct symbols *symbols, struct image *image, enum realm realm,
-                              uint64_t address)
+struct frame *frame_in(struct symbols *symbols, struct image *image, enum realm realm,
+                       uint64_t address)
 {
     struct frame **known =
         pt_map_insert(symbols->frames, PT_WORDS((uintptr_t)image | realm, address), NULL);
@@ -114,6 +114,18 @@ struct binary *binary_of(struct symbols *symbols, struct image *image)
     return image->binary;
 }
 
+static bool take_stored_name(const struct symbols *symbols, struct frame *frame)
+{
+    struct place place;
+    if ((!frame->image && !(frame->public.flags & PT_FRAME_KERNEL)) ||
+        !stored_find(symbols->stored, frame->image, frame->public.address, PART_NAME, &place))
+        return false;
+    frame->public.symbol = place.symbol;
+    frame->public.offset = place.offset;
+    frame->public.library = place.library ? place.library : frame->public.library;
+    return true;
+}
+
 static void name_frame(struct symbols *symbols, struct frame *frame)
 {
     struct image *image = frame->image;
@@ -132,7 +144,8 @@ const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame)
 {
     if (!frame_of(frame)->looked_up) {
         frame_of(frame)->looked_up = true;
-        name_frame(symbols, frame_of(frame));
+        if (!take_stored_name(symbols, frame_of(frame)))
+            name_frame(symbols, frame_of(frame));
         *symbols->unnamed_frames += !frame->symbol;
     }
     return frame;

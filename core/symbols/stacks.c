@@ -49,7 +49,7 @@ static const struct space *space_of(const struct sample *sample)
     return task_of(sample->event.task)->space;
 }
 
-static const pt_frame *sampled_frame(struct symbols *symbols, const struct sample *sample)
+const pt_frame *sampled_frame(struct symbols *symbols, const struct sample *sample)
 {
     if (sample->extras && sample->extras->frame_count)
         return adopt_frame(symbols, sample->extras->frames[0]);

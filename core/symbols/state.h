@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "symbols/kernel.h"
+#include "symbols/stored.h"
 
 /* Whose memory an address is in. */
 enum realm {
@@ -41,6 +42,7 @@ struct stack_use {
 struct symbols {
     struct origin origin;
     struct kernel kernel;
+    struct stored *stored; /* what the recording itself holds, which comes first; or NULL */
     const char *symfs;
     enum inlining inlining;
     const struct space *kernel_space;
@@ -80,6 +82,9 @@ static inline pt_frames frames_in(const pt_name *pooled)
 /* The frame of an address, which may not have its name yet. `space` may be NULL. */
 const pt_frame *intern_frame(struct symbols *symbols, const struct space *space, enum realm realm,
                              uint64_t address);
+/* The same, for an offset into an image. */
+struct frame *frame_in(struct symbols *symbols, struct image *image, enum realm realm,
+                       uint64_t address);
 /* Decides, the first time, whether to trust the kernel's table. */
 void check_kernel(struct symbols *symbols);
 /* Gives the frame its name, if it has one, and returns it. */
@@ -100,7 +105,12 @@ const struct unwind_rule *unwind_rule_of(struct symbols *symbols, const pt_frame
 bool lacks_unwind_table(const pt_frame *frame);
 pt_frames expansion_of(struct symbols *symbols, const pt_frame *frame);
 
+/* variables.c: the mapping of the code to whose data an address may belong, or NULL. */
+const struct mapping *code_below(const struct space *space, uint64_t address);
+
 /* stacks.c */
+/* The frame of the sampled address, which may not have its name yet; or NULL. */
+const pt_frame *sampled_frame(struct symbols *symbols, const struct sample *sample);
 /* Adds a caller to the stack being built, with its inlined calls if `expand`. */
 void push_frame(struct symbols *symbols, const pt_frame *frame, bool expand);
 /* The memory in which a user's stack lies, given its innermost address. */

@@ -21,6 +21,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
     struct symbols *symbols = pt_alloc(1, sizeof *symbols);
     *symbols = (struct symbols){
         .origin = {source, spaces},
+        .stored = stored_open(source),
         .symfs = options->symfs,
         .inlining = options->inlining,
         .kernel_space = spaces_kernel(spaces),
@@ -50,6 +51,7 @@ void symbols_free(struct symbols *symbols)
         binary_free(image->binary);
         image->binary = NULL;
     }
+    stored_free(symbols->stored);
     kernel_close(&symbols->kernel);
     origin_release(&symbols->origin);
     spaces_free(symbols->generated);
@@ -70,8 +72,10 @@ bool symbols_is_32_bit(struct symbols *symbols, const struct space *space)
     struct image *program = footprint.program;
     if (PT_UNLIKELY(program && !program->probed)) {
         program->probed = true;
-        program->code_bits =
-            binary_code_bits(&(struct search){&symbols->origin, symbols->symfs, program});
+        program->code_bits = stored_code_bits(symbols->stored, program);
+        if (!program->code_bits)
+            program->code_bits =
+                binary_code_bits(&(struct search){&symbols->origin, symbols->symfs, program});
     }
     if (program && program->code_bits)
         return program->code_bits == 32;

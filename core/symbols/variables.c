@@ -30,6 +30,12 @@ static bool marks_a_section(const char *name)
 static const pt_name *kernel_variable(struct symbols *symbols, uint64_t address)
 {
     const struct mapping *mapping = space_find(symbols->kernel_space, address);
+    struct place place;
+    if (stored_find(symbols->stored, mapping ? mapping->image : NULL, address, PART_VARIABLE,
+                    &place))
+        return place.variable;
+    if (stored_knows_kernel(symbols->stored) && !symbols->kernel.given)
+        return NULL;
     pt_frame frame = {.address = address};
     check_kernel(symbols);
     const struct symbol *symbol =
@@ -40,7 +46,7 @@ static const pt_name *kernel_variable(struct symbols *symbols, uint64_t address)
 }
 
 /* Recordings seldom have the mappings of data, but a file's data follows its code. */
-static const struct mapping *code_below(const struct space *space, uint64_t address)
+const struct mapping *code_below(const struct space *space, uint64_t address)
 {
     for (int i = 0; i < MAX_DATA_MAPPINGS; i++) {
         const struct mapping *mapping = space_find_below(space, address);
@@ -60,6 +66,10 @@ static const pt_name *user_variable(struct symbols *symbols, const struct space 
     const struct mapping *code = code_below(space, address);
     if (!code)
         return NULL;
+    struct place place;
+    if (stored_find(symbols->stored, code->image, address - code->start + code->offset,
+                    PART_VARIABLE, &place))
+        return place.variable;
     struct binary *binary = binary_of(symbols, code->image);
     for (size_t i = 0; i < binary->file.segments.count; i++) {
         const GElf_Phdr *segment = &binary->file.segments.items[i];

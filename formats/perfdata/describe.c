@@ -102,7 +102,7 @@ void describe_events(struct features *features, const struct sampler *sampler)
 }
 
 /* An entry is also a record, as a pipe needs it. */
-static void put_build_id(pt_buffer *out, const char *path, unsigned mode, pt_build_id id)
+void put_build_id(pt_buffer *out, const char *path, unsigned mode, pt_build_id id)
 {
     struct {
         struct perf_event_header header;

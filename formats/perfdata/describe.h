@@ -6,6 +6,8 @@
 #include "live/sampler.h"
 #include "perfdata/layout.h"
 
+#include <ptrace/input.h>
+
 /* The section of each feature; an empty one is absent. */
 struct features {
     pt_buffer sections[FEATURE_BITS];
@@ -15,6 +17,9 @@ struct features {
 void describe_events(struct features *features, const struct sampler *sampler);
 /* The machine, its clock, its kernel's build ids, and ptrace's command line. */
 void describe_machine(struct features *features);
+
+/* Appends an entry of the list of build ids, unless the id is unknown. */
+void put_build_id(pt_buffer *out, const char *path, unsigned mode, pt_build_id id);
 
 /* Appends the ids of one event's descriptors. */
 void put_event_ids(pt_buffer *out, const struct sampler *sampler, size_t event);

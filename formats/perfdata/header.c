@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "perfdata/recording.h"
+#include "perfdata/symbol_section.h"
 
 #include <inttypes.h>
 
@@ -160,8 +161,6 @@ static void swap_file_header(struct file_header *header)
 
 static bool read_file_header(struct recording *recording, uint64_t size, struct error *error)
 {
-    if (!input_make_mapped(recording->input, error))
-        return false;
     struct file_header header;
     if (size < offsetof(struct file_header, features) || size > UINT16_MAX)
         return fail_damaged(error, "offset 8: %" PRIu64 " cannot be the size of a header", size);
@@ -184,6 +183,16 @@ static bool read_file_header(struct recording *recording, uint64_t size, struct 
     return true;
 }
 
+static bool read_file(struct recording *recording, uint64_t header_size, struct error *error)
+{
+    if (!input_make_mapped(recording->input, error))
+        return false;
+    struct symbol_section symbols = take_file_section(recording->input);
+    bool sound = read_file_header(recording, header_size, error);
+    unpack_symbol_section(symbols, &recording->source);
+    return sound;
+}
+
 bool read_header(struct recording *recording, struct error *error)
 {
     struct cursor start = input_peek(recording->input, PIPE_HEADER_SIZE);
@@ -196,7 +205,10 @@ bool read_header(struct recording *recording, struct error *error)
     recording->swapped = size > UINT16_MAX && __builtin_bswap64(size) <= UINT16_MAX;
     size = recording->swapped ? __builtin_bswap64(size) : size;
     if (size != PIPE_HEADER_SIZE)
-        return read_file_header(recording, size, error);
+        return read_file(recording, size, error);
     source_add_fact(&recording->source, "layout", pt_text_of("pipe"));
-    return input_skip(recording->input, PIPE_HEADER_SIZE);
+    input_skip(recording->input, PIPE_HEADER_SIZE);
+    unpack_symbol_section(take_pipe_section(recording->input, recording->swapped),
+                          &recording->source);
+    return true;
 }

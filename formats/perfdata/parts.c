@@ -49,6 +49,7 @@ bool open_parts(struct recording *recording, struct error *error)
     if (!count)
         return fail(error, "it is only the header of a folder that `perf record --threads` made; "
                            "give -i that folder");
+    source_add_fact(&recording->source, "layout", pt_text_of("folder"));
     recording->tally.without_rounds = true;
     for (size_t i = 0; i < count; i++)
         if (!open_part(recording, intern_format("%s.%zu", path, i), error))
