@@ -1,6 +1,6 @@
 /*
- * Two sorted indexes lead to a function's entry: one of the units, made from their first entries
- * alone since .debug_aranges is optional, and for each unit that is hit, one of its functions.
+ * Sorted indexes lead to an address: one of the units, made from their first entries alone since
+ * .debug_aranges is optional, and for each unit or scope that is hit, one of what lies in it.
  */
 #include "symbols/debug_info.h"
 
@@ -27,9 +27,9 @@ struct debug_info {
     Dwarf *dwarf;
     struct spans units;
     bool units_indexed;
-    pt_map *functions; /* a unit's entry -> struct spans */
-    pt_map *names;     /* an inlined function's own entry -> const pt_name * */
-    pt_map *paths;     /* libdw's string for a file -> const pt_name * */
+    pt_map *inner; /* a unit's or a scope's entry -> struct spans of the code in it */
+    pt_map *names; /* an inlined function's own entry -> const pt_name * */
+    pt_map *paths; /* libdw's string for a file -> const pt_name * */
 };
 
 /* libdw opens the paths that DWARF names as they are, and a FIFO would block it. */
@@ -52,7 +52,7 @@ struct debug_info *debug_info_open(struct elf_file *file)
     }
     struct debug_info *info = pt_alloc(1, sizeof *info);
     info->dwarf = dwarf;
-    info->functions = pt_map_new(1, sizeof(struct spans));
+    info->inner = pt_map_new(1, sizeof(struct spans));
     info->names = pt_map_new(1, sizeof(const pt_name *));
     info->paths = pt_map_new(1, sizeof(const pt_name *));
     return info;
@@ -62,9 +62,9 @@ void debug_info_free(struct debug_info *info)
 {
     if (!info)
         return;
-    for (size_t i = 0; i < pt_map_count(info->functions); i++)
-        free(((struct spans *)pt_map_value_at(info->functions, i))->items);
-    pt_map_free(info->functions);
+    for (size_t i = 0; i < pt_map_count(info->inner); i++)
+        free(((struct spans *)pt_map_value_at(info->inner, i))->items);
+    pt_map_free(info->inner);
     pt_map_free(info->names);
     pt_map_free(info->paths);
     free(info->units.items);
@@ -183,8 +183,7 @@ static bool find_function(struct debug_info *info, Dwarf_Die *unit, uint64_t add
                           Dwarf_Die *function)
 {
     bool is_new;
-    struct spans *functions =
-        pt_map_insert(info->functions, PT_WORDS(dwarf_dieoffset(unit)), &is_new);
+    struct spans *functions = pt_map_insert(info->inner, PT_WORDS((uintptr_t)unit->addr), &is_new);
     if (is_new) {
         Dwarf_Die top = *unit;
         enter_split_unit(&top);
@@ -194,19 +193,29 @@ static bool find_function(struct debug_info *info, Dwarf_Die *unit, uint64_t add
     return find_entry(functions, address, function);
 }
 
-/* Moves `scope` to the block or inlined call in it that has the address. */
-static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+static void index_scopes(struct spans *scopes, Dwarf_Die *parent)
 {
-    if (dwarf_child(scope, scope) != 0)
-        return false;
+    Dwarf_Die entry;
+    if (dwarf_child(parent, &entry) != 0)
+        return;
     do {
-        int tag = dwarf_tag(scope);
-        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
-             tag == DW_TAG_try_block || tag == DW_TAG_catch_block) &&
-            dwarf_haspc(scope, address) > 0)
-            return true;
-    } while (dwarf_siblingof(scope, scope) == 0);
-    return false;
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
+            tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
+            add_spans(scopes, &entry);
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+/* Moves `scope` to the block or inlined call in it that has the address. */
+static bool enter_scope(struct debug_info *info, Dwarf_Die *scope, uint64_t address)
+{
+    bool is_new;
+    struct spans *scopes = pt_map_insert(info->inner, PT_WORDS((uintptr_t)scope->addr), &is_new);
+    if (is_new) {
+        index_scopes(scopes, scope);
+        sort_spans(scopes);
+    }
+    return find_entry(scopes, address, scope);
 }
 
 static uint32_t number_of(Dwarf_Die *entry, unsigned attribute, uint32_t otherwise)
@@ -269,7 +278,7 @@ size_t debug_info_inlined(struct debug_info *info, uint64_t address, bool with_c
     size_t count = 0;
     if (!find_unit(info, address, &unit) || !find_function(info, &unit, address, &scope))
         return 0;
-    while (count < MAX_INLINE_DEPTH && enter_scope(&scope, address))
+    while (count < MAX_INLINE_DEPTH && enter_scope(info, &scope, address))
         if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
             calls[count++] = (struct inlined_call){
                 name_of(info, &scope),

@@ -4,6 +4,7 @@
  */
 #include "symbols/kernel.h"
 
+#include "base/file_copy.h"
 #include "base/intern.h"
 #include "base/text.h"
 
@@ -41,6 +42,7 @@ bool kernel_open(struct kernel *kernel, struct origin *origin, const struct symb
 
 void kernel_close(struct kernel *kernel)
 {
+    file_copy_free(kernel->early_copy);
     kallsyms_release(&kernel->symbols);
     elf_file_close(&kernel->vmlinux);
 }
@@ -134,6 +136,14 @@ static bool is_running_kernel(struct kernel *kernel, enum verdict runs_here)
            origin_kernel(kernel->origin)->code.end % PAGE;
 }
 
+void kernel_read_early(struct kernel *kernel)
+{
+    if (!kernel->read_early && !kernel->checked && !kernel->given &&
+        !kernel->origin->source->input.live && origin_runs_here(kernel->origin) == VERDICT_SAME)
+        kernel->early_copy = file_copy_start(RUNNING_TABLE);
+    kernel->read_early = true;
+}
+
 static const char *load_running_table(struct kernel *kernel)
 {
     static const char elsewhere[] = "the recording is not known to be of the running kernel; pass "
@@ -142,7 +152,8 @@ static const char *load_running_table(struct kernel *kernel)
     if (runs_here == VERDICT_DIFFERENT)
         return elsewhere;
     struct error error = {0};
-    if (!kallsyms_read(&kernel->symbols, RUNNING_TABLE, &error))
+    const char *path = file_copy_wait(kernel->early_copy) ?: RUNNING_TABLE;
+    if (!kallsyms_read(&kernel->symbols, path, &error))
         return intern_format("%s", error.message);
     if (!kernel->symbols.table.symbols.count)
         return "/proc/kallsyms hides its addresses; run as root with kernel.kptr_restrict at most "

@@ -2,9 +2,9 @@
 
 import functools
 import re
-import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ from support import stacks, tool
 from ..inputs import DIRECTORY, Input, Recipe, digest
 from ..measure import Answers, Disagreement, Row
 
-SAMPLES = {"large": 30_000, "small": 2_000}  # of 8 KB each
+MEGABYTES = {"large": 250, "small": 16}  # about 30,000 and 2,000 samples
 RATE = 4000
 DEBUG_BYTES = 110 << 20
 SOURCE = """
@@ -51,30 +51,37 @@ def program(debug_bytes: int) -> Path:
 
 
 def mixed() -> list[list[str]]:
-    source = DIRECTORY / "compiled.cpp"
-    commands = [[str(program(0))], [sys.executable, "-c", PYTHON]]
-    source.write_text(SOURCE)
-    return [*commands, ["g++", "-O2", "-S", "-o", "/dev/null", str(source)]]
+    return [[str(program(0))], [sys.executable, "-c", PYTHON]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Programs(Recipe):
-    """Each command runs in turn, until it has had its share of the samples."""
+    """The commands run side by side, and perf attaches to them. Were it to see them start, perf 6.1
+    would unwind wrongly: it keeps the libraries that a process had before its exec."""
 
     commands: Callable[[], list[list[str]]]
 
     def input(self, size: str) -> Input:
         commands = self.commands()
-        seconds = SAMPLES[size] / RATE / len(commands)
-        script = "; ".join(f"timeout {seconds:.2f} {shlex.join(words)}" for words in commands)
         boot = Path("/proc/sys/kernel/random/boot_id").read_text()
-        path = DIRECTORY / f"{self.mode}-{size}-{digest(f'{script} {boot}'.encode())}.data"
+        path = DIRECTORY / f"{self.mode}-{size}-{digest(f'{commands} {boot}'.encode())}.data"
         if not path.exists():
             for stale in DIRECTORY.glob(f"{self.mode}-{size}-*"):
                 stale.unlink()
-            perf = ["perf", *self.record.split(), "-q", "-N", "-m", "32M", "-o", str(path)]
-            subprocess.run([*perf, "--", "sh", "-c", f"{script}; true"], check=True)
+            self._attach(path, commands, MEGABYTES[size])
         return Input(path, size, tool.report("info", "-i", path).quality["events"])
+
+    def _attach(self, path: Path, commands: list[list[str]], megabytes: int) -> None:
+        running = [subprocess.Popen(words) for words in commands]
+        try:
+            time.sleep(0.2)
+            perf = ["perf", *self.record.split(), "-q", "-N", "-m", "2M", "-o", str(path)]
+            pids = ",".join(str(process.pid) for process in running)
+            subprocess.run([*perf, "-p", pids, f"--max-size={megabytes}M"], check=True)
+        finally:
+            for process in running:
+                process.kill()
+                process.wait()
 
 
 def check_frames(answers: Answers, *options: str) -> str:
