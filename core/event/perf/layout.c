@@ -69,6 +69,7 @@ struct layout *layouts_add(struct layouts *layouts, const struct perf_event_attr
     *layout = (struct layout){
         .type = type,
         .index = (uint32_t)layouts->all.count,
+        .min_payload = type->min_payload,
         .has_chain = attr->sample_type & PERF_SAMPLE_CALLCHAIN,
         .has_payload = attr->sample_type & PERF_SAMPLE_RAW,
         .has_extras = attr->sample_type & ~PLAIN_PARTS,
@@ -83,9 +84,13 @@ struct layout *layouts_add(struct layouts *layouts, const struct perf_event_attr
     layout->has_extras |= layout->off_cpu;
     place_sample_parts(layout);
     place_trailer_parts(layout);
+    layout->is_usual = layout->ip && layout->tid && layout->time && layout->cpu == USUAL_CPU &&
+                       layout->period == USUAL_PERIOD && layout->has_payload &&
+                       !layout->has_chain && !layout->has_extras;
     for (size_t i = 0; type->public.has && i < layouts->all.count; i++) {
         if (layouts->all.items[i]->type == type) {
             layouts->all.items[i]->shares_type = layout->shares_type = true;
+            layouts->all.items[i]->is_usual = layout->is_usual = false;
             break;
         }
     }

@@ -5,9 +5,13 @@
 #include "event/catalog.h"
 #include "event/perf/record.h"
 
+/* Nearly every tracepoint without a stack is sampled with ip, tid and time in a row, and these. */
+enum { USUAL_CPU = 40, USUAL_PERIOD = 48, USUAL_PAYLOAD = 60 };
+
 struct layout {
     struct event_type *type;
-    uint32_t index;
+    uint32_t index, min_payload;
+    bool is_usual; /* it has those parts and no others, and none of the traits below */
     /* Offsets from the start of a sample; zero for a part that is absent. */
     uint8_t id, ip, tid, time, addr, stream_id, cpu, period;
     uint8_t fixed_size; /* where the parts of varying size begin */

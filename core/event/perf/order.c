@@ -76,6 +76,24 @@ static void deliver_sideband(struct order *order, const uint8_t *record, size_t 
         order->sink->sideband(order->sink, &change);
 }
 
+static void deliver_sample(struct order *order, const struct layout *layout, const uint8_t *record,
+                           size_t size)
+{
+    struct sample sample;
+    struct sample_extras extras;
+    if (PT_UNLIKELY(decode_sample(layout, record, size, &sample, &extras)) ||
+        (PT_UNLIKELY(layout->shares_type) && is_second_copy(order, layout, &sample.event)))
+        return;
+    if (PT_UNLIKELY(chain_is_deferred(sample.chain)) &&
+        !deferred_complete(&order->deferred, &sample))
+        ++*quality_counter(order->quality, "deferred_stacks_missing",
+                           "stacks lack their deferred user part");
+    if (PT_UNLIKELY(layout->reads_group))
+        deliver_group(order, layout, &sample);
+    else
+        order->sink->sample(order->sink, &sample);
+}
+
 PT_INLINE void deliver_entry(struct order *order, struct turn turn, const struct entry *entry)
 {
     const uint8_t *record = turn.data + entry->offset;
@@ -89,18 +107,10 @@ PT_INLINE void deliver_entry(struct order *order, struct turn turn, const struct
     }
     const struct layout *layout = turn.layouts[entry->layout];
     struct sample sample;
-    struct sample_extras extras;
-    if (PT_UNLIKELY(decode_sample(layout, record, size, &sample, &extras)) ||
-        (PT_UNLIKELY(layout->shares_type) && is_second_copy(order, layout, &sample.event)))
-        return;
-    if (PT_UNLIKELY(chain_is_deferred(sample.chain)) &&
-        !deferred_complete(&order->deferred, &sample))
-        ++*quality_counter(order->quality, "deferred_stacks_missing",
-                           "stacks lack their deferred user part");
-    if (PT_UNLIKELY(layout->reads_group))
-        deliver_group(order, layout, &sample);
-    else
+    if (layout->is_usual && decode_usual(layout, record, size, &sample))
         turn.sink->sample(turn.sink, &sample);
+    else
+        deliver_sample(order, layout, record, size);
 }
 
 /* The last time that the first block may deliver before it is another's turn. */
