@@ -1,12 +1,12 @@
 # The libraries that ptrace uses. An optional one defines HAVE_<NAME> when it is found, and
 # `make WITHOUT="libseccomp liblzma"` leaves it out.
 
-REQUIRED := lua5.4 libtraceevent libelf libdw libzstd libxxhash
-OPTIONAL := libdeflate libseccomp libtracefs ncursesw
+REQUIRED := lua5.4 libtraceevent libelf libdw libzstd libxxhash zlib
+OPTIONAL := liblzma libdeflate libseccomp libtracefs ncursesw
 # Optional too, but without a pkg-config file: name=header.
-OPTIONAL_BY_HEADER := libiberty=libiberty/demangle.h libpfm=perfmon/pfmlib.h
+OPTIONAL_BY_HEADER := libdebuginfod=elfutils/debuginfod.h libiberty=libiberty/demangle.h libpfm=perfmon/pfmlib.h
 # Loaded when first needed, rather than linked.
-LAZY := libpfm
+LAZY := libdebuginfod libpfm
 
 has_package = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null && echo $(1))
 has_header = $(shell $(CC) -E -include $(word 2,$(1)) -x c /dev/null >/dev/null 2>&1 && echo $(word 1,$(1)))

@@ -36,6 +36,8 @@ struct source {
     const char *formats_missing;
     pt_buffer stored_symbols; /* what the input holds of its own symbols, for the symbols layer */
     struct error damage;      /* where the sound part of the input ends, if it ends early */
+    bool monotonic;           /* a recording's times are known to be those of CLOCK_MONOTONIC */
+    uint64_t clock_zero; /* the date of its time zero, in nanoseconds since 1970; zero if unknown */
 };
 
 struct source_ops {

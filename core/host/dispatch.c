@@ -113,6 +113,10 @@ void dispatch_sideband(struct sink *sink, const struct sideband *change)
         symbols_add_kernel_symbol(session->symbols, change);
     else
         machine_apply(&session->machine, change);
+    if (change->kind == SIDEBAND_MAP && change->map.executable && !change->map.kernel)
+        symbols_note_mapping(
+            session->symbols,
+            machine_find(&session->machine, change->tid > 0 ? change->tid : change->pid), change);
 }
 
 void dispatch_task_end(void *session, pt_task *task)

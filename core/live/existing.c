@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "live/bpf_programs.h"
 
 #include <ptrace/input.h>
 
@@ -111,6 +112,16 @@ static void describe_modules(struct describer *self)
             put_kernel_map(self, (struct map_start){-1, 0, start, strtoull(line, NULL, 10)},
                            intern_format("[%s]", name));
     }
+}
+
+static void describe_bpf_function(void *self, uint64_t start, uint32_t length, const char *name)
+{
+    const struct {
+        uint64_t start;
+        uint32_t length;
+        uint16_t kind, flags;
+    } symbol = {start, length, PERF_RECORD_KSYMBOL_TYPE_BPF};
+    put_record(self, PERF_RECORD_KSYMBOL, 0, BYTES_OF(symbol), name);
 }
 
 static pt_build_id read_build_id(const char *path, uint64_t inode)
@@ -260,6 +271,7 @@ void describe_existing(const struct sampler *sampler, record_consumer *consume, 
     if (sampler->options.for_file) {
         describe_kernel(&self);
         describe_modules(&self);
+        visit_bpf_functions(describe_bpf_function, &self);
     }
     describe_tasks(&self);
     if (sampler->options.cgroups)

@@ -5,8 +5,8 @@
 #include "live/sampler.h"
 
 /*
- * For a file the kernel and its modules; then every task or only the target's, with their
- * executable maps; and the cgroups if those are sampled. Each record has time zero.
+ * For a file the kernel, its modules and BPF programs; then every task or only the target's, with
+ * their executable maps; and the cgroups if those are sampled. Each record has time zero.
  */
 void describe_existing(const struct sampler *sampler, record_consumer *consume, void *context);
 

@@ -146,6 +146,7 @@ static struct image describe_image(const struct space *space, const struct sideb
     struct image image = {.build_id = map->map.build_id,
                           .device = map->map.device,
                           .inode = map->map.inode,
+                          .pid = space->pid,
                           .kernel = map->map.kernel,
                           .anonymous = is_anonymous(path)};
     image.build_id.length = PT_MIN(image.build_id.length, PT_MAX_BUILD_ID);
@@ -190,6 +191,11 @@ void space_map(struct space *space, const struct sideband *map)
     struct node *above = cut_from(&replaced, mapping.end);
     node_drop(replaced);
     space->root = join(join(space->root, node_new(mapping)), above);
+    space_renew(space);
+}
+
+void space_renew(struct space *space)
+{
     space->generation = ++space->spaces->generations;
 }
 

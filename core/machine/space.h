@@ -20,6 +20,9 @@ struct image {
     struct mapping code; /* its first executable mapping, as recorded; zeroed if it has none */
     uint8_t code_bits;   /* 32, 64 or 0 for unknown; set by the symbols layer if `probed` */
     bool probed;
+    int32_t pid; /* of the first process to map it */
+    const char
+        *held; /* in a live run, a path that leads to it for good; set by the symbols layer */
     struct binary *binary; /* belongs to the symbols layer, which sets it on first use */
 };
 
@@ -57,5 +60,7 @@ struct footprint space_footprint(const struct space *space);
 const struct mapping *space_find_below(const struct space *space, uint64_t address);
 /* Never zero. Spaces of equal generation, at any two times, give every address one meaning. */
 uint64_t space_generation(const struct space *space);
+/* Gives it a new generation, as addresses have changed their meaning without a new mapping. */
+void space_renew(struct space *space);
 
 #endif

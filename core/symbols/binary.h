@@ -21,8 +21,15 @@ struct search {
 
 struct binary {
     struct search search;
-    struct elf_file file;  /* the one that was mapped; closed if it was not found or was refused */
-    struct elf_file debug; /* its separate symbols; closed if there are none */
+    pt_build_id
+        build_id;     /* of the file or, until that is found, the recorded one if it is trusted */
+    const char *root; /* of the container in which it was found, or NULL */
+    struct elf_file file;   /* the one that was mapped; closed if it was not found or was refused */
+    struct elf_file debug;  /* its separate symbols; closed if there are none */
+    struct elf_file mini;   /* the symbols in its .gnu_debugdata */
+    struct elf_file shared; /* the DWARF that dwz has moved out, as it is common to several files */
+    Dwarf *shared_dwarf;
+    bool lacks_code; /* `file` is only a debug file */
     struct table symbols, stubs;
     struct debug_info *debug_info;
     Dwarf_CFI *eh_frame;
@@ -37,8 +44,12 @@ struct binary {
  */
 typedef bool finder(const struct search *search, struct binary *binary);
 
-finder find_vdso, find_at_recorded_path, find_debug_by_build_id;
+finder find_vdso, find_at_recorded_path, find_in_processes;
+finder find_by_build_id, find_on_server, find_debug_in_its_stead;
+finder find_debug_by_build_id, find_debug_by_link, find_debug_by_path, find_debug_on_server;
 
+/* With nothing found yet. */
+struct binary *binary_new(const struct search *search) __attribute__((returns_nonnull));
 struct binary *binary_load(const struct search *search) __attribute__((returns_nonnull));
 /* 32 or 64, by the header of the file alone. Zero if it is not found. */
 uint8_t binary_code_bits(const struct search *search);
@@ -47,6 +58,15 @@ void binary_free(struct binary *binary);
 void binary_name(struct binary *binary, pt_frame *frame);
 /* Looks for its separate debug file, once. True if `debug` is open. */
 bool binary_find_debug(struct binary *binary);
+
+/* Gives the binary's DWARF the part that it shares with other files, if there is one. */
+void binary_link_shared_dwarf(struct binary *binary, Dwarf *dwarf);
+
+/* module.c: the same for a kernel module, whose frames have absolute addresses. */
+struct binary *module_load(const struct search *search) __attribute__((returns_nonnull));
+void module_name(struct binary *binary, pt_frame *frame);
+/* Whether "[snd_pcm]" is the module mapped under that name, or as ".../snd-pcm.ko.xz". */
+bool is_module_at(const char *module, const char *path);
 
 /* binary_dwarf.c: these too take an offset into the file. */
 const struct unwind_rule *binary_unwind_rule(struct binary *binary, uint64_t offset,

@@ -4,14 +4,14 @@
 static struct debug_info *debug_info_of(struct binary *binary)
 {
     if (!binary->debug_info_sought && binary->file.elf) {
-        binary->debug_info = elf_has_section(&binary->file, ".debug_info")
-                                 ? debug_info_open(&binary->file)
-                                 : NULL;
+        binary->debug_info =
+            elf_has_section(&binary->file, ".debug_info") ? debug_info_open(&binary->file) : NULL;
         if (!binary->debug_info && binary_find_debug(binary))
             binary->debug_info = debug_info_open(&binary->debug);
         if (!binary->debug_info)
-            binary->debug_info =
-                debug_info_open(&binary->file); /* it may have only .debug_frame */
+            binary->debug_info = debug_info_open(&binary->file); /* it may have only .debug_frame */
+        if (binary->debug_info)
+            binary_link_shared_dwarf(binary, debug_info_dwarf(binary->debug_info));
     }
     binary->debug_info_sought = true;
     return binary->debug_info;
@@ -54,6 +54,7 @@ pt_source binary_line(struct binary *binary, uint64_t offset)
 void binary_close_dwarf(struct binary *binary)
 {
     debug_info_free(binary->debug_info);
+    dwarf_end(binary->shared_dwarf);
     if (binary->eh_frame)
         dwarf_cfi_end(binary->eh_frame);
 }

@@ -38,7 +38,8 @@ static void find_rule(struct symbols *symbols, const pt_frame *frame, size_t reg
     struct binary *binary = binary_at(symbols, frame);
     details->rule = binary ? binary_unwind_rule(binary, frame->address, register_count) : NULL;
     details->lacks_table =
-        !details->rule && binary && (binary->file.elf || frame_of(frame)->image->anonymous);
+        !details->rule && binary &&
+        ((binary->file.elf && !binary->lacks_code) || frame_of(frame)->image->anonymous);
 }
 
 /* Sets the place's inlined calls and, if `with_lines`, their sites. */
@@ -109,6 +110,8 @@ static pt_source find_source(struct symbols *symbols, const pt_frame *frame,
         if (details->level < place.call_count)
             return place.calls[details->level].call_site;
     }
+    if (frame_of(frame)->jit)
+        return jit_function_line(frame_of(frame)->jit, frame->address);
     if (is_stored(symbols, frame, PART_LINES, &place))
         return place.line;
     struct binary *binary = binary_at(symbols, frame);

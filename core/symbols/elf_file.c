@@ -2,12 +2,13 @@
 #include "symbols/elf_file.h"
 
 #include "base/cursor.h"
+#include "symbols/paths.h"
+#include "symbols/unpack.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Real files have a handful. */
@@ -67,14 +68,11 @@ static bool read_headers(struct elf_file *file)
 
 const char *elf_file_open(struct elf_file *file, const char *path)
 {
-    /* Merely opening a device or a FIFO can block, or have effects. */
-    if (stat(path, &file->status) != 0)
-        return errno == ENOENT ? "not found" : strerror(errno);
-    if (!S_ISREG(file->status.st_mode))
-        return "not a regular file";
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return strerror(errno);
+    int descriptor;
+    const char *fault = open_regular_file(path, &descriptor, &file->status);
+    if (fault)
+        return fault;
+    file->path = pt_name_of(path)->data;
     elf_version(EV_CURRENT);
     file->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     elf_cntl(file->elf, ELF_C_FDDONE);
@@ -83,6 +81,35 @@ const char *elf_file_open(struct elf_file *file, const char *path)
         return NULL;
     elf_file_close(file);
     return "not an ELF file";
+}
+
+const char *elf_file_unpack(struct elf_file *file, pt_text packed)
+{
+    pt_buffer bytes = {0};
+    const char *fault = unpack(packed, &bytes);
+    file->memory = bytes.data;
+    elf_version(EV_CURRENT);
+    file->elf = fault ? NULL : elf_memory(bytes.data, bytes.length);
+    if (read_headers(file))
+        return NULL;
+    elf_file_close(file);
+    return fault ? fault : "not an ELF file";
+}
+
+const char *elf_file_open_packed(struct elf_file *file, const char *path)
+{
+    int descriptor;
+    const char *fault = elf_file_open(file, path);
+    if (!fault || open_regular_file(path, &descriptor, &file->status))
+        return fault;
+    size_t size = (size_t)file->status.st_size;
+    void *packed = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (packed == MAP_FAILED)
+        return fault;
+    fault = elf_file_unpack(file, (pt_text){packed, size});
+    munmap(packed, size);
+    return fault;
 }
 
 bool elf_file_open_vdso(struct elf_file *file)
@@ -142,17 +169,27 @@ bool elf_file_fits(const struct elf_file *file, const struct mapping *mapping)
     return false;
 }
 
-bool elf_has_section(const struct elf_file *file, const char *name)
+const char *elf_section_name(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
 {
     size_t names;
-    GElf_Shdr header;
-    if (!file->elf || elf_getshdrstrndx(file->elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        const char *found =
-            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+    if (elf_getshdrstrndx(file->elf, &names) != 0 || !gelf_getshdr(section, header))
+        return NULL;
+    return elf_strptr(file->elf, names, header->sh_name);
+}
+
+Elf_Scn *elf_find_section(const struct elf_file *file, const char *name)
+{
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(file->elf, section))) {
+        GElf_Shdr header;
+        const char *found = elf_section_name(file, section, &header);
         if (found && header.sh_type != SHT_NOBITS && strcmp(found, name) == 0)
-            return true;
+            break;
     }
-    return false;
+    return section;
+}
+
+bool elf_has_section(const struct elf_file *file, const char *name)
+{
+    return elf_find_section(file, name) != NULL;
 }

@@ -14,17 +14,26 @@ struct elf_file {
     void *memory; /* what `elf` reads, if that is no file */
     GElf_Ehdr header;
     PT_ARRAY(GElf_Phdr) segments; /* those that are loaded */
-    PT_ARRAY(void *) inflated; /* the contents of compressed sections */
+    PT_ARRAY(void *) inflated;    /* the contents of compressed sections */
     pt_build_id build_id;
     struct stat status;
+    const char *path; /* NULL if it was read from memory */
 };
 
 /* Opens a regular file, and nothing else. Returns NULL, or else why it could not. */
 const char *elf_file_open(struct elf_file *file, const char *path);
+/* The same, for a file that may be compressed as a whole. */
+const char *elf_file_open_packed(struct elf_file *file, const char *path);
+/* The same, for compressed bytes. */
+const char *elf_file_unpack(struct elf_file *file, pt_text packed);
 /* Opens the running kernel's vdso. */
 bool elf_file_open_vdso(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
+/* Reads a section's header, and returns its name. NULL if it has none. */
+const char *elf_section_name(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header);
+/* The section of that name, if it has contents, or NULL. */
+Elf_Scn *elf_find_section(const struct elf_file *file, const char *name);
 bool elf_has_section(const struct elf_file *file, const char *name);
 /* Readies the compressed sections of DWARF for libdw. */
 void elf_inflate_dwarf(struct elf_file *file);
@@ -50,6 +59,9 @@ const char *elf_symbols_at(const struct elf_symbols *symbols, size_t index, GElf
 
 /* Adds the symbols of the section of a type, SHT_SYMTAB or SHT_DYNSYM. False if it has none. */
 bool elf_add_symbols(const struct elf_file *file, uint32_t section_type, struct table *table);
+/* Adds those of a relocatable file. `places` has, by section, its address plus one, or zero. */
+void elf_add_placed_symbols(const struct elf_file *file, const uint64_t *places, size_t count,
+                            struct table *table);
 /* Adds the entries of the procedure linkage tables to `stubs`. `symbols` is the file's, sorted. */
 void elf_add_plt(const struct elf_file *file, struct table *symbols, struct table *stubs);
 

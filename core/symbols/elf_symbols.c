@@ -83,3 +83,21 @@ bool elf_add_symbols(const struct elf_file *file, uint32_t section_type, struct 
             table_add(table, symbol_of(file, &entry, name));
     return true;
 }
+
+void elf_add_placed_symbols(const struct elf_file *file, const uint64_t *places, size_t count,
+                            struct table *table)
+{
+    Elf_Scn *section = elf_find_section(file, ".symtab");
+    struct elf_symbols symbols;
+    if (!section || !elf_symbols_open(&symbols, file, elf_ndxscn(section)))
+        return;
+    GElf_Sym entry;
+    const char *name;
+    for (size_t i = 0; (name = elf_symbols_at(&symbols, i, &entry)); i++) {
+        if (!names_an_address(&entry, name) || entry.st_shndx >= count || !places[entry.st_shndx])
+            continue;
+        struct symbol symbol = symbol_of(file, &entry, name);
+        symbol.start += places[entry.st_shndx] - 1;
+        table_add(table, symbol);
+    }
+}

@@ -28,21 +28,23 @@ static struct lack *lack_of(pt_map *lacks, const struct frame *frame)
     struct lack *lack = pt_map_insert(lacks, PT_WORDS((uintptr_t)frame->public.library), NULL);
     const struct binary *binary = frame->image->binary;
     lack->library = frame->public.library;
-    if (binary && binary->problem) {
+    if (binary && binary->problem && !(frame->public.flags & PT_FRAME_JIT)) {
         lack->problem = binary->problem;
         lack->remedy = binary->remedy;
     } else if (frame->image->kernel && !is_kernel_proper(frame->image)) {
-        lack->problem = "pass --kallsyms from the boot that was recorded";
+        lack->problem =
+            "pass --kallsyms from the boot that was recorded, or --symfs with its .ko file";
     }
     return lack;
 }
 
-static void find_lacks(const struct symbols *symbols, pt_map *lacks)
+static void find_lacks(struct symbols *symbols, pt_map *lacks)
 {
     for (size_t i = 0; i < pt_map_count(symbols->frames); i++) {
         const struct frame *frame = *(struct frame **)pt_map_value_at(symbols->frames, i);
-        if (lacks_name(symbols, frame))
-            lack_of(lacks, frame);
+        struct lack *lack = lacks_name(symbols, frame) ? lack_of(lacks, frame) : NULL;
+        if (lack && !lack->problem && (frame->public.flags & PT_FRAME_JIT))
+            lack->problem = jit_problem(&symbols->jit, frame->image);
     }
 }
 
@@ -102,7 +104,8 @@ static void warn_of_lacks(const struct lack *lacks, size_t count, uint64_t total
     if (remedies & 1U << REMEDY_SYMFS)
         pt_put_string(&text, "\nPass --symfs DIR, with the recorded files at their paths in DIR.");
     if (remedies & 1U << REMEDY_DEBUG_FILE)
-        pt_put_string(&text, "\nFor a stripped file, install its -dbgsym or -debuginfo package.");
+        pt_put_string(&text, "\nFor a stripped file, install its -dbgsym or -debuginfo package, or "
+                             "set DEBUGINFOD_URLS.");
     warning("symbols are missing for:%s", pt_buffer_string(&text));
     free(text.data);
 }

@@ -26,12 +26,15 @@ static const pt_name *library_of(const struct image *image)
 struct frame *frame_in(struct symbols *symbols, struct image *image, enum realm realm,
                        uint64_t address)
 {
-    struct frame **known =
-        pt_map_insert(symbols->frames, PT_WORDS((uintptr_t)image | realm, address), NULL);
+    const struct jit_function *jit =
+        image && image->anonymous ? jit_function_now(&symbols->jit, image, address) : NULL;
+    uintptr_t home = jit ? (uintptr_t)jit : (uintptr_t)image;
+    struct frame **known = pt_map_insert(symbols->frames, PT_WORDS(home | realm, address), NULL);
     if (*known)
         return *known;
     struct frame *frame = *known = arena_alloc(&symbols->frame_memory, sizeof *frame);
     frame->image = image;
+    frame->jit = jit;
     frame->public = (pt_frame){
         .address = address, .library = library_of(image), .index = symbols->frame_count++};
     if (realm == REALM_KERNEL)
@@ -126,6 +129,27 @@ static bool take_stored_name(const struct symbols *symbols, struct frame *frame)
     return true;
 }
 
+static void name_jit_frame(struct symbols *symbols, struct frame *frame)
+{
+    if (!frame->jit)
+        frame->jit = jit_function_ever(&symbols->jit, frame->image, frame->public.address);
+    if (frame->jit) {
+        frame->public.symbol = pt_name_of(frame->jit->name);
+        frame->public.offset = frame->public.address - frame->jit->start;
+    }
+}
+
+static void name_kernel_frame(struct symbols *symbols, struct frame *frame)
+{
+    struct image *image = frame->image;
+    check_kernel(symbols);
+    if (kernel_name(&symbols->kernel, image, &frame->public) || !image || is_kernel_proper(image))
+        return;
+    if (!image->binary)
+        image->binary = module_load(&(struct search){&symbols->origin, symbols->symfs, image});
+    module_name(image->binary, &frame->public);
+}
+
 static void name_frame(struct symbols *symbols, struct frame *frame)
 {
     struct image *image = frame->image;
@@ -133,8 +157,9 @@ static void name_frame(struct symbols *symbols, struct frame *frame)
         frame->public.symbol = image->path;
         frame->public.offset = frame->public.address - image->code.start;
     } else if (frame->public.flags & PT_FRAME_KERNEL) {
-        check_kernel(symbols);
-        kernel_name(&symbols->kernel, image, &frame->public);
+        name_kernel_frame(symbols, frame);
+    } else if (frame->public.flags & PT_FRAME_JIT) {
+        name_jit_frame(symbols, frame);
     } else if (image) {
         binary_name(binary_of(symbols, image), &frame->public);
     }

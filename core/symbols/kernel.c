@@ -7,6 +7,8 @@
 #include "base/file_copy.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "symbols/binary.h"
+#include "symbols/id_index.h"
 
 enum {
     PAGE = 4096,
@@ -32,6 +34,7 @@ bool kernel_open(struct kernel *kernel, struct origin *origin, const struct symb
                  struct error *error)
 {
     kernel->origin = origin;
+    kernel->symfs = options->symfs;
     kernel->given = options->kallsyms ? options->kallsyms : options->vmlinux;
     if (options->kallsyms && options->vmlinux)
         warning("--vmlinux is not used, as --kallsyms is given");
@@ -161,25 +164,42 @@ static const char *load_running_table(struct kernel *kernel)
     return is_running_kernel(kernel, runs_here) ? NULL : elsewhere;
 }
 
-void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count)
+static bool table_has_its_place(struct kernel *kernel)
 {
-    kernel->problem =
-        kernel->given ? check_given_table(kernel, seen, count) : load_running_table(kernel);
-    kernel->checked = true;
+    return kernel->symbols.table.symbols.count && place_table(kernel) >= FIT_START;
 }
 
-/* Whether "[snd_pcm]" is the module mapped under that name, or as ".../snd-pcm.ko.xz". */
-static bool is_module_at(const struct module *module, const char *path)
+static bool load_cached_table(struct kernel *kernel, const pt_build_id *id)
 {
-    const char *slash = strrchr(path, '/');
-    const char *file = slash ? slash + 1 : path + (*path == '[');
-    size_t length = strcspn(file, ".]");
-    if (length + 2 != module->name->length)
+    const char *path = cached_path(id, "kallsyms");
+    kallsyms_release(&kernel->symbols);
+    return is_regular_file(path) && kallsyms_read(&kernel->symbols, path, &(struct error){0}) &&
+           table_has_its_place(kernel);
+}
+
+static bool load_found_vmlinux(struct kernel *kernel, const pt_build_id *id)
+{
+    kallsyms_release(&kernel->symbols);
+    if (!find_vmlinux(kernel, id))
         return false;
-    for (size_t i = 0; i < length; i++)
-        if (module->name->data[i + 1] != (file[i] == '-' ? '_' : file[i]))
-            return false;
-    return true;
+    elf_add_symbols(&kernel->vmlinux, SHT_SYMTAB, &kernel->symbols.table);
+    table_sort(&kernel->symbols.table);
+    return table_has_its_place(kernel);
+}
+
+static const char *find_table(struct kernel *kernel)
+{
+    const char *problem = load_running_table(kernel);
+    pt_build_id id = origin_build_id(kernel->origin, NULL);
+    if (!problem || !id.length || !origin_kernel(kernel->origin))
+        return problem;
+    return load_cached_table(kernel, &id) || load_found_vmlinux(kernel, &id) ? NULL : problem;
+}
+
+void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count)
+{
+    kernel->problem = kernel->given ? check_given_table(kernel, seen, count) : find_table(kernel);
+    kernel->checked = true;
 }
 
 /* Modules move with every load, so the table must show this one where the recording does. */
@@ -187,7 +207,8 @@ static bool module_is_in_place(const struct kernel *kernel, const struct module 
                                const struct image *image)
 {
     if (image && !is_kernel_proper(image))
-        return is_module_at(module, image->path->data) && module->text - image->code.start < PAGE;
+        return is_module_at(module->name->data, image->path->data) &&
+               module->text - image->code.start < PAGE;
     return !kernel->shift && (kernel->given || kernel->origin->source->input.live);
 }
 

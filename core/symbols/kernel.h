@@ -10,6 +10,7 @@
 /* Zeroed until kernel_open(). */
 struct kernel {
     struct origin *origin;
+    const char *symfs;
     struct kallsyms symbols;
     struct elf_file vmlinux;
     const char *given;   /* the user's file, or NULL to try the running kernel's table */
@@ -33,5 +34,8 @@ void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count);
 /* Names a frame, which lies in `image` or, if that is NULL, in no recorded mapping. Returns
  * its symbol, or NULL. */
 const struct symbol *kernel_name(struct kernel *kernel, const struct image *image, pt_frame *frame);
+
+/* find_kernel.c: opens `vmlinux`, if a file with that build id is found. */
+bool find_vmlinux(struct kernel *kernel, const pt_build_id *id);
 
 #endif

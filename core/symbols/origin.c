@@ -1,6 +1,7 @@
 /* Compares what a recording says of its machine with files, and with the machine that reads it. */
 #include "symbols/origin.h"
 
+#include "base/cursor.h"
 #include "base/text.h"
 #include "symbols/elf_file.h"
 
@@ -10,6 +11,8 @@
 void origin_release(struct origin *origin)
 {
     pt_map_free(origin->build_ids);
+    processes_release(&origin->processes);
+    remote_release(&origin->remote);
 }
 
 bool is_kernel_proper(const struct image *image)
@@ -59,16 +62,50 @@ static enum verdict verdict_of(bool same)
     return same ? VERDICT_SAME : VERDICT_DIFFERENT;
 }
 
-enum verdict origin_has_build_id(struct origin *origin, const struct image *image,
-                                 const pt_build_id *id)
+/* Older recordings pad the ids of 8 and 16 bytes with zeros, which are no part of a file's name. */
+static pt_build_id without_padding(pt_build_id id)
+{
+    if (id.length == PT_MAX_BUILD_ID && !load_u32(id.bytes + 16))
+        id.length = load_u64(id.bytes + 8) ? 16 : 8;
+    return id;
+}
+
+pt_build_id origin_build_id(struct origin *origin, const struct image *image)
 {
     if (!image)
         image = origin_kernel(origin);
     if (image && image->build_id.length)
-        return verdict_of(build_ids_equal(&image->build_id, id));
+        return image->build_id;
     const pt_build_id *listed =
         listed_build_id(origin, image ? image->path : pt_name_of(KERNEL_LIBRARY));
-    return listed && listed->length ? verdict_of(build_ids_equal(listed, id)) : VERDICT_UNKNOWN;
+    return listed ? without_padding(*listed) : (pt_build_id){0};
+}
+
+enum verdict origin_has_build_id(struct origin *origin, const struct image *image,
+                                 const pt_build_id *id)
+{
+    pt_build_id recorded = origin_build_id(origin, image);
+    return recorded.length ? verdict_of(build_ids_equal(&recorded, id)) : VERDICT_UNKNOWN;
+}
+
+const char *origin_release_name(const struct origin *origin)
+{
+    struct utsname here;
+    if (origin->source->input.live && uname(&here) == 0)
+        return pt_name_of(here.release)->data;
+    return source_fact(origin->source, "os release");
+}
+
+bool origin_predates(const struct origin *origin, struct timespec date)
+{
+    const pt_input *input = &origin->source->input;
+    struct stat recording;
+    if (input->live || !input->name || stat(input->name, &recording) != 0 ||
+        !S_ISREG(recording.st_mode))
+        return false;
+    struct timespec recorded = recording.st_mtim;
+    return date.tv_sec != recorded.tv_sec ? date.tv_sec > recorded.tv_sec
+                                          : date.tv_nsec > recorded.tv_nsec;
 }
 
 pt_build_id running_build_id(void)
@@ -103,6 +140,8 @@ enum verdict origin_runs_here(struct origin *origin)
 enum verdict origin_is_this_host(const struct origin *origin)
 {
     struct utsname here;
+    if (origin->source->input.live)
+        return VERDICT_SAME;
     return uname(&here) == 0 ? fact_is(origin, "hostname", here.nodename) : VERDICT_UNKNOWN;
 }
 

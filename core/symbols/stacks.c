@@ -151,6 +151,7 @@ static const pt_stack *take_stack(struct symbols *symbols, const struct sample *
 {
     if (sample->stack)
         return sample->stack;
+    follow_jitdump(symbols, sample);
     bool chain_tells_all =
         !has_stack_copy(sample) && !(sample->extras && sample->extras->frame_count);
     const pt_name *stack = !chain_tells_all ? intern_stack(symbols, sample, detail)
@@ -172,6 +173,7 @@ const pt_stack *symbols_functions(struct symbols *symbols, const struct sample *
 
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample)
 {
+    follow_jitdump(symbols, sample);
     const pt_frame *frame = sampled_frame(symbols, sample);
     return frame ? look_up_frame(symbols, frame) : NULL;
 }

@@ -3,6 +3,7 @@
 #define SYMBOLS_STATE_H
 
 #include "base/intern.h"
+#include "symbols/jit.h"
 #include "symbols/kernel.h"
 #include "symbols/stored.h"
 
@@ -29,6 +30,7 @@ struct frame {
     struct image *image;      /* NULL when nothing is known to be mapped there */
     const pt_frame *function; /* the first frame that was seen to share its name, or NULL */
     struct frame_details *details;
+    const struct jit_function *jit; /* what a runtime had made there, or NULL */
     bool generated; /* in code that the kernel made at run time, which `image` names */
     bool looked_up;
 };
@@ -42,6 +44,7 @@ struct stack_use {
 struct symbols {
     struct origin origin;
     struct kernel kernel;
+    struct jit jit;
     struct stored *stored; /* what the recording itself holds, which comes first; or NULL */
     const char *symfs;
     enum inlining inlining;
@@ -67,6 +70,13 @@ struct symbols {
 static inline uint64_t kernel_generation(const struct symbols *symbols)
 {
     return space_generation(symbols->kernel_space) + symbols->kernel_symbol_changes;
+}
+
+/* Call it before making the frames of a sample. */
+static inline void follow_jitdump(struct symbols *symbols, const struct sample *sample)
+{
+    if (PT_UNLIKELY(symbols->jit.has_dumps))
+        jit_advance(&symbols->jit, task_of(sample->event.task), sample->event.time);
 }
 
 static inline struct frame *frame_of(const pt_frame *frame)

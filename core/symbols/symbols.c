@@ -1,5 +1,4 @@
 /* Makes and frees the symbols layer. Its work is in frames.c and stacks.c. */
-#include "symbols/binary.h"
 #include "symbols/state.h"
 
 #include "symbols/binary.h"
@@ -20,7 +19,8 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
 {
     struct symbols *symbols = pt_alloc(1, sizeof *symbols);
     *symbols = (struct symbols){
-        .origin = {source, spaces},
+        .origin = {source, spaces, options->kallsyms},
+        .jit = {&symbols->origin, options->symfs},
         .stored = stored_open(source),
         .symfs = options->symfs,
         .inlining = options->inlining,
@@ -53,6 +53,7 @@ void symbols_free(struct symbols *symbols)
     }
     stored_free(symbols->stored);
     kernel_close(&symbols->kernel);
+    jit_release(&symbols->jit);
     origin_release(&symbols->origin);
     spaces_free(symbols->generated);
     pt_map_free(symbols->frames);
@@ -64,6 +65,19 @@ void symbols_free(struct symbols *symbols)
     free(symbols->recent_stacks);
     free(symbols->chain.items);
     free(symbols);
+}
+
+/* A live run names its frames at the end, when a file may be deleted and its container gone. */
+void symbols_note_mapping(struct symbols *symbols, const struct task *task,
+                          const struct sideband *change)
+{
+    const struct mapping *mapping =
+        task && task->space ? space_find(task->space, change->map.start) : NULL;
+    if (!mapping)
+        return;
+    if (symbols->origin.source->input.live && !mapping->image->anonymous)
+        processes_hold_mapping(&symbols->origin.processes, change->pid, mapping);
+    jit_note_mapping(&symbols->jit, change, mapping);
 }
 
 bool symbols_is_32_bit(struct symbols *symbols, const struct space *space)

@@ -25,6 +25,9 @@ void symbols_free(struct symbols *symbols);
 
 /* Takes note of a SIDEBAND_KERNEL_SYMBOL. */
 void symbols_add_kernel_symbol(struct symbols *symbols, const struct sideband *change);
+/* Takes note of code that `task`, which may be NULL, has just mapped. */
+void symbols_note_mapping(struct symbols *symbols, const struct task *task,
+                          const struct sideband *change);
 
 /* These stand behind the functions of the same purpose in <ptrace/stack.h>. */
 const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *sample);

@@ -5,6 +5,8 @@
 #include "perfdata/recording.h"
 #include "perfdata/swap.h"
 
+#include <time.h>
+
 bool declare_event(struct recording *recording, struct cursor attr, struct cursor ids,
                    struct error *error)
 {
@@ -76,6 +78,7 @@ static bool settle_event(struct recording *recording, size_t index, struct error
     if (!type)
         return false;
     type->public.details = attr_details(attr);
+    recording->source.monotonic = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
     type->auxiliary = attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
     const struct layout *layout = layouts_add(&recording->layouts, attr, type);
     for (size_t i = 0; i < event->ids.count; i++)

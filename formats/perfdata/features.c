@@ -157,6 +157,13 @@ static const struct {
     {FEATURE_HYBRID_TOPOLOGY, "hybrid cpus", put_pairs},
 };
 
+static uint64_t date_of_time_zero(struct cursor clock_data)
+{
+    cursor_u64(&clock_data); /* its version, and the clock */
+    uint64_t date = cursor_u64(&clock_data), time = cursor_u64(&clock_data);
+    return clock_data.overrun || date < time ? 0 : date - time;
+}
+
 /* Other recorders fill some of these their own way, so one that cannot be read is left out. */
 static void read_facts(struct source *source, uint64_t feature, struct cursor section)
 {
@@ -172,6 +179,8 @@ static void read_facts(struct source *source, uint64_t feature, struct cursor se
     }
     free(value.data);
     source->input.arch = source_fact(source, "arch");
+    if (feature == FEATURE_CLOCK_DATA)
+        source->clock_zero = date_of_time_zero(section);
 }
 
 void read_build_id(struct recording *recording, uint16_t misc, struct cursor body)

@@ -3,14 +3,11 @@
 #ifdef HAVE_LIBPFM
 
 #include "base/intern.h"
+#include "base/library.h"
 #include "live/names/pmu.h"
 
-#include <dlfcn.h>
 #include <perfmon/pfmlib.h>
 #include <stdlib.h>
-
-#define CALL(library, function, ...)                                                               \
-    ((__typeof__(&(function)))dlsym(library, #function))(__VA_ARGS__)
 
 /* libpfm4's pfm_perf_encode_arg_t, whose header clashes with the kernel's. */
 struct perf_encoding {
