@@ -84,7 +84,7 @@ class Programs(Recipe):
                 process.wait()
 
 
-def check_frames(answers: Answers, *options: str) -> str:
+def compare_frames(answers: Answers, *options: str) -> str:
     """perf drops a function's symbol where DWARF calls it otherwise, and marks it as inlined: such
     a frame is compared by its address alone."""
     ours = stacks.parse(tool.run("script", "-i", answers.input.path, *options).stdout)
@@ -98,6 +98,14 @@ def check_frames(answers: Answers, *options: str) -> str:
     return f"has all {sum(map(len, peer)):,} of perf's frames"
 
 
+def check_frames(answers: Answers) -> str:
+    return compare_frames(answers)
+
+
+def check_plain_frames(answers: Answers) -> str:
+    return compare_frames(answers, "--no-inline")
+
+
 RECORD = f"record -e cpu-clock -F {RATE} --call-graph dwarf"
 MIXED = Programs("dwarf", RECORD, 0, commands=mixed)
 HUGE = Programs("huge", RECORD, 0, commands=lambda: [[str(program(DEBUG_BYTES))]])
@@ -105,7 +113,7 @@ WITH_INLINE = "`perf script`", ["perf", "script"], check_frames
 WITHOUT = (
     "`perf script --no-inline`",
     ["perf", "script", "--no-inline"],
-    lambda answers: check_frames(answers, "--no-inline"),
+    check_plain_frames,
 )
 ROWS = [
     Row(name, peer_name, recipe, ["collapse"], peer, check, target)
