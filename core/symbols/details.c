@@ -23,7 +23,8 @@ static bool is_stored(const struct symbols *symbols, const pt_frame *frame, enum
                       struct place *place)
 {
     const struct image *image = frame_of(frame)->image;
-    return image && stored_find(symbols->stored, image, frame->address, part, place);
+    return image && !frame_of(frame)->timed &&
+           stored_find(symbols->stored, image, frame->address, part, place);
 }
 
 static void find_rule(struct symbols *symbols, const pt_frame *frame, size_t register_count,

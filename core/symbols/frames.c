@@ -35,6 +35,7 @@ struct frame *frame_in(struct symbols *symbols, struct image *image, enum realm 
     struct frame *frame = *known = arena_alloc(&symbols->frame_memory, sizeof *frame);
     frame->image = image;
     frame->jit = jit;
+    frame->timed = jit != NULL;
     frame->public = (pt_frame){
         .address = address, .library = library_of(image), .index = symbols->frame_count++};
     if (realm == REALM_KERNEL)
@@ -120,7 +121,7 @@ struct binary *binary_of(struct symbols *symbols, struct image *image)
 static bool take_stored_name(const struct symbols *symbols, struct frame *frame)
 {
     struct place place;
-    if ((!frame->image && !(frame->public.flags & PT_FRAME_KERNEL)) ||
+    if (frame->timed || (!frame->image && !(frame->public.flags & PT_FRAME_KERNEL)) ||
         !stored_find(symbols->stored, frame->image, frame->public.address, PART_NAME, &place))
         return false;
     frame->public.symbol = place.symbol;

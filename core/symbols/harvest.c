@@ -78,6 +78,7 @@ static void harvest_extras(struct harvest *harvest, const pt_event *event,
 
 void harvest_sample(struct harvest *harvest, const struct sample *sample)
 {
+    follow_jitdump(harvest->symbols, sample);
     if (sample->chain.count || sample->extras)
         symbols_functions(harvest->symbols, sample);
     sampled_frame(harvest->symbols, sample);
@@ -177,7 +178,8 @@ static void add_call_sites(struct symbols *symbols)
 {
     for (size_t i = 0, count = pt_map_count(symbols->frames); i < count; i++) {
         const struct frame *frame = frame_number(symbols, i);
-        if (frame->image && !(frame->public.flags & PT_FRAME_KERNEL) && !was_unwound(frame))
+        if (frame->image && !frame->timed && !(frame->public.flags & PT_FRAME_KERNEL) &&
+            !was_unwound(frame))
             frame_in(symbols, frame->image, REALM_USER, frame->public.address - 1);
     }
 }
@@ -187,7 +189,8 @@ static void store_frames(struct harvest *harvest, bool thorough, struct storer *
     PT_ARRAY(struct frame *) frames = {0};
     for (size_t i = 0; i < pt_map_count(harvest->symbols->frames); i++) {
         struct frame *frame = frame_number(harvest->symbols, i);
-        if (!frame->generated && (frame->image || frame->public.flags & PT_FRAME_KERNEL))
+        if (!frame->generated && !frame->timed &&
+            (frame->image || frame->public.flags & PT_FRAME_KERNEL))
             *PT_PUSH(frames) = frame;
     }
     if (frames.count)
@@ -198,6 +201,30 @@ static void store_frames(struct harvest *harvest, bool thorough, struct storer *
         storer_add(storer, frames.items[i]->image, frames.items[i]->public.address, &place);
     }
     free((void *)frames.items);
+}
+
+static int by_dump_order(const void *left, const void *right)
+{
+    const struct jit_function *a = *(struct jit_function *const *)left,
+                              *b = *(struct jit_function *const *)right;
+    if (a->dump != b->dump)
+        return (uintptr_t)a->dump < (uintptr_t)b->dump ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+/* A runtime reuses addresses, so the functions that were hit are stored with their times. */
+static void store_jit_functions(const struct symbols *symbols, struct storer *storer)
+{
+    PT_ARRAY(const struct jit_function *) hit = {0};
+    for (size_t i = 0; i < pt_map_count(symbols->frames); i++)
+        if (frame_number(symbols, i)->timed)
+            *PT_PUSH(hit) = frame_number(symbols, i)->jit;
+    if (hit.count)
+        qsort((void *)hit.items, hit.count, sizeof *hit.items, by_dump_order);
+    for (size_t i = 0; i < hit.count; i++)
+        if (!i || hit.items[i] != hit.items[i - 1])
+            storer_add_function(storer, hit.items[i]);
+    free((void *)hit.items);
 }
 
 static void store_variables(const struct harvest *harvest, struct storer *storer)
@@ -230,6 +257,7 @@ void harvest_finish(struct harvest *harvest, struct crop *crop)
     struct storer *storer = storer_new();
     add_call_sites(symbols);
     store_frames(harvest, crop->thorough, storer);
+    store_jit_functions(symbols, storer);
     store_variables(harvest, storer);
     list_images(symbols, storer, crop);
     bool kernel_known = stored_knows_kernel(symbols->stored) ||

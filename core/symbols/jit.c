@@ -39,7 +39,7 @@ static void begin_dump(struct runtime *runtime, const struct image *image)
     spaces_free(runtime->now.spaces);
     spaces_free(runtime->ever.spaces);
     runtime->now = runtime->ever = (struct jit_layout){0};
-    runtime->dump = (struct jit_file){.memory = memory};
+    runtime->dump = (struct jit_file){.image = image, .memory = memory};
     runtime->dump_image = image;
     runtime->dump_read_at = 0;
 }
@@ -81,7 +81,7 @@ static FILE *open_rest(const char *path, struct jit_file *file)
 
 static void read_dump(struct jit *jit, struct runtime *runtime)
 {
-    if (!runtime->dump_read_at)
+    if (!runtime->dump_read_at && !stored_jitdump(jit->stored, &runtime->dump))
         runtime->dump_path = find_jitdump(jit, runtime->dump_image);
     runtime->dump_read_at = is_live(jit) ? monotonic_ns() : UINT64_MAX;
     FILE *stream = open_rest(runtime->dump_path, &runtime->dump);

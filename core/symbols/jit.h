@@ -5,12 +5,14 @@
 #include "machine/task.h"
 #include "symbols/jit_code.h"
 #include "symbols/origin.h"
+#include "symbols/stored.h"
 
-/* Set the first two members and leave the rest zero. */
+/* Set the first three members and leave the rest zero. */
 struct jit {
     struct origin *origin;
     const char *symfs;
-    pt_map *runtimes; /* pid -> struct runtime * */
+    const struct stored *stored; /* may be NULL */
+    pt_map *runtimes;            /* pid -> struct runtime * */
     bool has_dumps;
 };
 

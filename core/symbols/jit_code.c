@@ -15,6 +15,7 @@ struct jit_function *jit_file_add(struct jit_file *file, struct jit_function fun
         function.name = memcpy(arena_alloc(&file->memory, name.length + 1), name.data, name.length);
     if (!function.name)
         return NULL;
+    function.dump = file->image;
     function.order = (uint32_t)file->functions.count;
     struct jit_function *added = arena_alloc(&file->memory, sizeof *added);
     *added = function;

@@ -16,6 +16,7 @@ struct jit_line {
 
 struct jit_function {
     uint64_t start, time;
+    const struct image *dump; /* the jitdump that tells of it, or NULL */
     const char *name;
     const struct jit_line *lines; /* in order */
     uint32_t size, line_count, order;
@@ -25,6 +26,7 @@ struct jit_function {
 /* What has been read of a file that may still be growing. A zeroed one is empty. */
 struct jit_file {
     PT_ARRAY(struct jit_function *) functions;
+    const struct image *image; /* of a jitdump */
     struct arena memory;
     uint64_t position; /* of the first byte that is not yet understood */
     const char *problem;

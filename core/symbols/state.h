@@ -32,6 +32,7 @@ struct frame {
     struct frame_details *details;
     const struct jit_function *jit; /* what a runtime had made there, or NULL */
     bool generated; /* in code that the kernel made at run time, which `image` names */
+    bool timed;     /* its address may be in another function at another time */
     bool looked_up;
 };
 

@@ -5,6 +5,7 @@
 #include "event/source.h"
 #include "machine/space.h"
 #include "symbols/debug_info.h"
+#include "symbols/jit_code.h"
 #include "symbols/unwind_rule.h"
 
 enum { MAX_STORED_PLACES = 8 << 20, MAX_STORED_STEPS = 1024, IMAGE_KEY_WORDS = 6 };
@@ -38,6 +39,8 @@ void stored_free(struct stored *stored);
 /* Whether that part of the place is known. `image` is NULL for a kernel address in no mapping. */
 bool stored_find(const struct stored *stored, const struct image *image, uint64_t address,
                  enum part part, struct place *place);
+/* Adds the functions that are stored for the file's image. False if there are none. */
+bool stored_jitdump(const struct stored *stored, struct jit_file *file);
 /* 32, 64, or zero if unknown. */
 uint8_t stored_code_bits(const struct stored *stored, const struct image *image);
 /* Whether it was written with the kernel's table at hand, so that a missing name had none. */
@@ -51,6 +54,8 @@ struct storer *storer_new(void);
 void storer_add_image(struct storer *storer, const struct image *image);
 void storer_add(struct storer *storer, const struct image *image, uint64_t address,
                 const struct place *place);
+/* The functions of one jitdump must be added together, and in its order. */
+void storer_add_function(struct storer *storer, const struct jit_function *function);
 /* Appends the encoding of all that was added, and frees the storer. */
 void storer_finish(struct storer *storer, bool kernel_was_known, pt_buffer *out);
 

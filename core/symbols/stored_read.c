@@ -17,6 +17,7 @@ struct stored {
     PT_ARRAY(const struct unwind_rule *) rules;
     pt_map *images; /* path, device, inode and build id -> struct stored_image */
     pt_map *places; /* image number and address -> where its parts begin */
+    pt_map *dumps;  /* image number -> struct cursor, over its functions */
     const uint8_t *end;
 };
 
@@ -137,6 +138,42 @@ static size_t *take_images(struct stored *stored, struct cursor *in, size_t coun
     return numbers;
 }
 
+/* All but its image. With no `file` it is only checked. */
+static void take_function(const struct stored *stored, struct cursor *in, struct jit_file *file)
+{
+    struct jit_function function = {.time = take_number(in)};
+    function.start = take_number(in);
+    function.size = (uint32_t)take_at_most(in, UINT32_MAX);
+    const pt_name *name = take_string(stored, in);
+    function.line_count = (uint32_t)take_at_most(in, in->left);
+    struct jit_line *lines = file && function.line_count
+                                 ? arena_alloc(&file->memory, function.line_count * sizeof *lines)
+                                 : NULL;
+    for (size_t i = 0; i < function.line_count && !in->overrun; i++) {
+        struct jit_line line = {(uint32_t)take_at_most(in, UINT32_MAX)};
+        line.source = take_source(stored, in);
+        if (lines)
+            lines[i] = line;
+    }
+    function.lines = lines;
+    if (file && name)
+        jit_file_add(file, function, pt_name_text(name));
+}
+
+static void index_functions(struct stored *stored, struct cursor *in, const size_t *numbers,
+                            size_t image_count)
+{
+    for (size_t last = SIZE_MAX; in->left && !in->overrun;) {
+        const uint8_t *start = in->at;
+        size_t image = numbers[take_at_most(in, image_count)];
+        take_function(stored, in, NULL);
+        struct cursor *run = pt_map_insert(stored->dumps, PT_WORDS(image), NULL);
+        run->at = image == last ? run->at : start;
+        run->left = (size_t)(in->at - run->at);
+        last = image;
+    }
+}
+
 static void index_places(struct stored *stored, struct cursor *in)
 {
     size_t image_count = take_at_most(in, MAX_STORED_PLACES);
@@ -149,6 +186,7 @@ static void index_places(struct stored *stored, struct cursor *in)
         *(const uint8_t **)pt_map_insert(stored->places, PT_WORDS(image, address), NULL) = in->at;
         take_place(stored, in, &place);
     }
+    index_functions(stored, in, numbers, image_count);
     free(numbers);
 }
 
@@ -161,6 +199,7 @@ struct stored *stored_open(const struct source *source)
     struct stored *stored = pt_alloc(1, sizeof *stored);
     stored->images = pt_map_new(IMAGE_KEY_WORDS, sizeof(struct stored_image));
     stored->places = pt_map_new(2, sizeof(const uint8_t *));
+    stored->dumps = pt_map_new(1, sizeof(struct cursor));
     stored->end = in.at + in.left;
     stored->flags = take_number(&in);
     *PT_PUSH(stored->strings) = NULL;
@@ -187,6 +226,7 @@ void stored_free(struct stored *stored)
     free(stored->rules.items);
     pt_map_free(stored->images);
     pt_map_free(stored->places);
+    pt_map_free(stored->dumps);
     free(stored);
 }
 
@@ -209,6 +249,17 @@ bool stored_find(const struct stored *stored, const struct image *image, uint64_
         return false;
     take_place(stored, &(struct cursor){*start, (size_t)(stored->end - *start)}, place);
     return place->parts & part;
+}
+
+bool stored_jitdump(const struct stored *stored, struct jit_file *file)
+{
+    const struct stored_image *known = find_image(stored, file->image);
+    const struct cursor *run = known ? pt_map_find(stored->dumps, PT_WORDS(known->number)) : NULL;
+    for (struct cursor in = run ? *run : (struct cursor){0}; in.left && !in.overrun;) {
+        take_number(&in);
+        take_function(stored, &in, file);
+    }
+    return run != NULL;
 }
 
 uint8_t stored_code_bits(const struct stored *stored, const struct image *image)

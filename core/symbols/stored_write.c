@@ -10,7 +10,7 @@ struct list {
 
 struct storer {
     struct list strings, rules, images;
-    pt_buffer places;
+    pt_buffer places, functions;
     size_t place_count;
     uint64_t last_address;
 };
@@ -137,6 +137,22 @@ void storer_add(struct storer *storer, const struct image *image, uint64_t addre
         put_string(storer, out, place->variable);
 }
 
+void storer_add_function(struct storer *storer, const struct jit_function *function)
+{
+    pt_buffer *out = &storer->functions;
+    put_number(out, number_of_image(storer, function->dump));
+    put_number(out, function->time);
+    put_number(out, function->start);
+    put_number(out, function->size);
+    put_string(storer, out, pt_name_of(function->name));
+    put_number(out, function->line_count);
+    for (size_t i = 0; i < function->line_count; i++) {
+        put_number(out, function->lines[i].offset);
+        put_string(storer, out, function->lines[i].source.file);
+        put_number(out, function->lines[i].source.line);
+    }
+}
+
 static void finish_list(struct list *list, pt_buffer *out)
 {
     put_number(out, pt_map_count(list->numbers));
@@ -156,6 +172,8 @@ void storer_finish(struct storer *storer, bool kernel_was_known, pt_buffer *out)
     finish_list(&storer->images, out);
     put_number(out, PT_MIN(storer->place_count, MAX_STORED_PLACES));
     pt_put(out, pt_buffer_text(&storer->places));
+    pt_put(out, pt_buffer_text(&storer->functions));
+    free(storer->functions.data);
     free(storer->places.data);
     free(storer);
 }

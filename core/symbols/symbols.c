@@ -35,6 +35,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
         .stacks_cut_short = quality_counter(quality, "stacks_cut_short",
                                             "stacks could not be unwound to their root"),
     };
+    symbols->jit.stored = symbols->stored;
     if ((!options->symfs || check_symfs(options->symfs, error)) &&
         kernel_open(&symbols->kernel, &symbols->origin, options, error))
         return symbols;

@@ -203,3 +203,15 @@ def test_perf_finds_the_build_ids_of_what_was_hit() -> None:
     subprocess.run(
         ["perf", "inject", "-b", "-i", "perf.data", "-o", "injected.data"], check=True
     )
+
+
+@needs_tracing
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.parametrize("flag", ["--perf-prof", "--perf-basic-prof"])
+def test_jit_frames_outlive_the_runtimes_files(flag: str) -> None:
+    script = """function hotLoop() { let x = 0; for (let i = 0; i < 1e6; i++) x ^= i; return x }
+        for (let i = 0; i < 100; i++) hotLoop(); console.log(process.pid)"""
+    pid = int(tool.run("record", "-g", "-e", "cpu-clock", "node", flag, "-e", script).stdout)
+    for path in (Path(f"jit-{pid}.dump"), Path(f"/tmp/perf-{pid}.map")):
+        path.unlink(missing_ok=True)
+    assert "hotLoop" in tool.run("collapse", *NOTHING).stdout
