@@ -68,7 +68,7 @@ static void release_findings(struct findings *found)
     free(found->crop.binaries.items);
 }
 
-void embed_symbols(int fd, const char *path)
+void embed_symbols(int fd, const char *path, const struct keeper *keeper)
 {
     unsetenv("DEBUGINFOD_URLS"); /* a recording must not wait for the network */
     struct input input;
@@ -77,7 +77,7 @@ void embed_symbols(int fd, const char *path)
     struct error error = {0};
     bool opened = input_open(&input, intern_format("/proc/self/fd/%d", fd), &error);
     input.name = path;
-    if (!opened || !gather(&input, (struct symbol_options){0}, &found, &error) ||
+    if (!opened || !gather(&input, (struct symbol_options){.keeper = keeper}, &found, &error) ||
         !append_symbols(&input, pt_buffer_text(&crop->stored), crop->binaries.items,
                         crop->binaries.count, fd, &error))
         warning("%s is complete, but its symbols could not be embedded: %s", path, error.message);

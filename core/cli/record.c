@@ -70,7 +70,8 @@ static bool start(struct sampler *sampler, struct perfdata_writer *writer, struc
 static void capture(const struct record_request *request, struct sampler *sampler,
                     struct record_file *file, struct error *error)
 {
-    struct perfdata_writer writer = {file->fd, file->is_stream, request->compression};
+    struct perfdata_writer writer = {file->fd, file->is_stream, request->compression,
+                                     request->keeper ? keeper_note_mapping : NULL, request->keeper};
     if (start(sampler, &writer, file, error)) {
         copy_rounds(sampler, &writer);
         perfdata_finish(&writer);
@@ -102,11 +103,11 @@ static void record_target(struct record_request *request, struct target *target,
 }
 
 /* The file is sound already, so Ctrl-C may end this at once. */
-static void embed(int fd, const char *path)
+static void embed(int fd, const char *path, const struct keeper *keeper)
 {
     if (!targets_interrupted())
         set_up_signals();
-    embed_symbols(fd, path);
+    embed_symbols(fd, path, keeper);
 }
 
 int record(struct record_request *request, struct error *error)
@@ -117,6 +118,7 @@ int record(struct record_request *request, struct error *error)
     if (record_file_open(&file, request->path, error)) {
         if (!file.is_stream && !request->no_embed)
             kept = fcntl(file.fd, F_DUPFD_CLOEXEC, 0);
+        request->keeper = kept >= 0 ? keeper_new() : NULL;
         request->target.keep_stdout = file.is_stdout;
         if (target_open(&target, &request->target, error))
             record_target(request, &target, &file, error);
@@ -124,8 +126,10 @@ int record(struct record_request *request, struct error *error)
     record_file_close(&file);
     target_close(&target);
     if (kept >= 0 && error->status == STATUS_OK)
-        embed(kept, file.path);
-    if (kept >= 0)
+        embed(kept, file.path, request->keeper);
+    if (kept >= 0) {
         close(kept);
+        keeper_free(request->keeper);
+    }
     return target.workload.status;
 }

@@ -19,6 +19,7 @@ struct record_request {
     struct sampling_options sampling;
     const char *path;
     int compression;
+    struct keeper *keeper; /* set by record(), if it is to embed symbols */
     bool quiet, no_embed;
 };
 

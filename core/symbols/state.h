@@ -47,6 +47,7 @@ struct symbols {
     struct kernel kernel;
     struct jit jit;
     struct stored *stored; /* what the recording itself holds, which comes first; or NULL */
+    const struct keeper *keeper;
     const char *symfs;
     enum inlining inlining;
     const struct space *kernel_space;

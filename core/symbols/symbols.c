@@ -2,6 +2,7 @@
 #include "symbols/state.h"
 
 #include "symbols/binary.h"
+#include "symbols/keeper.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
         .origin = {source, spaces, options->kallsyms},
         .jit = {&symbols->origin, options->symfs},
         .stored = stored_open(source),
+        .keeper = options->keeper,
         .symfs = options->symfs,
         .inlining = options->inlining,
         .kernel_space = spaces_kernel(spaces),
@@ -78,6 +80,8 @@ void symbols_note_mapping(struct symbols *symbols, const struct task *task,
         return;
     if (symbols->origin.source->input.live && !mapping->image->anonymous)
         processes_hold_mapping(&symbols->origin.processes, change->pid, mapping);
+    else if (!mapping->image->held)
+        mapping->image->held = keeper_find(symbols->keeper, change->pid, mapping);
     jit_note_mapping(&symbols->jit, change, mapping);
 }
 

@@ -14,6 +14,7 @@ enum inlining { INLINE_UNWOUND, INLINE_ALWAYS, INLINE_NEVER };
 struct symbol_options {
     const char *kallsyms, *vmlinux, *symfs;
     enum inlining inlining;
+    const struct keeper *keeper; /* of a recording that this process has just made, or NULL */
 };
 
 struct symbols;

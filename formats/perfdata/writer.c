@@ -72,6 +72,17 @@ static uint64_t word_at(pt_text first, pt_text second, size_t at)
     return word;
 }
 
+static void show_mapping(const struct perfdata_writer *writer, pt_text first, pt_text second,
+                         size_t at, size_t size)
+{
+    uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
+    size_t count = 0;
+    for (size_t done = RECORD_HEADER_SIZE; done < size; done += sizeof *words)
+        words[count++] = word_at(first, second, at + done);
+    writer->on_mapping(writer->context,
+                       (struct cursor){(const uint8_t *)words, count * sizeof *words});
+}
+
 static void count_records(struct perfdata_writer *writer, pt_text first, pt_text second)
 {
     for (size_t at = 0; at < first.length + second.length;) {
@@ -80,6 +91,8 @@ static void count_records(struct perfdata_writer *writer, pt_text first, pt_text
             uint64_t time = word_at(first, second, at + SAMPLE_TIME_AT);
             writer->first_time = writer->samples++ ? PT_MIN(writer->first_time, time) : time;
             writer->last_time = PT_MAX(writer->last_time, time);
+        } else if (header.type == PERF_RECORD_MMAP2 && writer->on_mapping) {
+            show_mapping(writer, first, second, at, header.size);
         } else if (header.type == PERF_RECORD_LOST) {
             writer->lost += word_at(first, second, at + RECORD_HEADER_SIZE + sizeof(uint64_t));
         } else if (header.type == PERF_RECORD_LOST_SAMPLES) {

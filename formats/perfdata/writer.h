@@ -2,13 +2,17 @@
 #ifndef PERFDATA_WRITER_H
 #define PERFDATA_WRITER_H
 
+#include "base/cursor.h"
 #include "perfdata/describe.h"
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first three and, if wanted, the next two, and leave the rest zero. */
 struct perfdata_writer {
     int fd;
     bool is_pipe;
     int level; /* of compression; zero for none */
+    /* Is shown the body of each PERF_RECORD_MMAP2. */
+    void (*on_mapping)(void *context, struct cursor body);
+    void *context;
 
     /* A file also gets the sections that are added before perfdata_finish(). */
     struct features features;

@@ -1,5 +1,6 @@
 """Recordings that carry their symbols read the same once the files behind them are gone."""
 
+import os
 import shutil
 import stat
 import struct
@@ -16,12 +17,15 @@ COPY = Path("copy.data")
 NOTHING: list[tool.Argument] = ["--symfs", "empty"]
 PROGRAM = """
 #include <time.h>
+#ifndef SECONDS
+#define SECONDS 0.1
+#endif
 static volatile unsigned long sink;
 static inline __attribute__((always_inline)) void folded(void)
 { for (int i = 0; i < 100000; i++) sink += i; }
 __attribute__((noinline)) void LEAF(void) { folded(); sink++; }
 __attribute__((noinline)) void middle(void) { LEAF(); sink++; }
-int main(void) { while (clock() < CLOCKS_PER_SEC / 10) middle(); }
+int main(void) { while (clock() < CLOCKS_PER_SEC * SECONDS) middle(); }
 """
 
 
@@ -215,3 +219,12 @@ def test_jit_frames_outlive_the_runtimes_files(flag: str) -> None:
     for path in (Path(f"jit-{pid}.dump"), Path(f"/tmp/perf-{pid}.map")):
         path.unlink(missing_ok=True)
     assert "hotLoop" in tool.run("collapse", *NOTHING).stdout
+
+
+@needs_tracing
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to mount")
+def test_a_container_that_ends_during_the_recording_is_named() -> None:
+    build("first", "-O0", "-DSECONDS=0.5")
+    inside = "mount -t tmpfs none empty && mv spin empty && empty/spin"
+    tool.run("record", "-g", "-e", "cpu-clock", "unshare", "-m", "sh", "-c", inside)
+    assert "main;middle;first" in tool.run("collapse").stdout
