@@ -35,6 +35,9 @@ static const char *const *const INLINE_SOFTIRQS = PT_STRINGS("*local_bh_enable*"
 static const char *const *const SENDS =
     PT_STRINGS("*dev_queue_xmit", "ip*_output*", "*_sendmsg*", "*tcp_transmit_skb", "netif_rx*");
 
+static const char *const *const TRACING = PT_STRINGS("perf_trace_*", "perf_tp_event", "trace_*",
+                                                     "__traceiter_*", "*ftrace_*", "__trace_stack");
+
 static bool is_any(const pt_frame *frame, const char *const *globs)
 {
     for (; frame->symbol && (frame->flags & PT_FRAME_KERNEL) && globs && *globs; globs++)
@@ -147,4 +150,14 @@ void causes_start(struct causes *self, pt_run *run)
 void causes_release(struct causes *self)
 {
     pt_map_free(self->verdicts);
+}
+
+const pt_stack *trim_stack(pt_run *run, const pt_stack *stack, bool interrupt)
+{
+    pt_frames frames = pt_stack_frames(run, stack);
+    while (frames.count > 1 && is_any(frames.items[0], TRACING))
+        frames = (pt_frames){frames.items + 1, frames.count - 1};
+    if (interrupt)
+        frames.count = PT_MIN(frames.count, frames_before(frames, INTERRUPT_ENTRIES) + 1);
+    return pt_stack_of(run, frames);
 }

@@ -22,4 +22,10 @@ void causes_release(struct causes *self);
 void causes_explain(struct causes *self, struct sched_sleep *sleep, pt_context context,
                     const pt_stack *stack);
 
+/*
+ * The stack of a switch or wakeup without the tracing code at its leaf and, for an interrupt,
+ * without what that happened to stop. NULL for NULL. This looks up symbols, so keep the answer.
+ */
+const pt_stack *trim_stack(pt_run *run, const pt_stack *stack, bool interrupt);
+
 #endif

@@ -144,6 +144,18 @@ static const pt_name *state_name(struct schedule *self, pt_task_state state)
     return *name;
 }
 
+/*
+ * A run that passed unseen would have needed a wakeup too, so where wakeups are recorded a missing
+ * switch alone puts no sleep in doubt. On some machines, long sleeps always overlap one.
+ */
+static bool sleep_is_doubtful(struct schedule *self, const struct thread *thread,
+                              const struct sleeper *sleeper, int32_t cpu)
+{
+    return (thread->cpu != cpu && is_unrecorded(self, thread->cpu)) ||
+           (!self->has_wakeups && has_gap_since(self, sleeper->gaps_before, sleeper->cpu, cpu)) ||
+           pt_lost_since(self->run, sleeper->sleep.interval.start, PT_ANY_CPU);
+}
+
 /* The task gets `cpu`, or else the input has ended and `cpu` is -1. */
 static void end_sleep(struct schedule *self, pt_task *task, int32_t cpu, bool at_end)
 {
@@ -153,13 +165,23 @@ static void end_sleep(struct schedule *self, pt_task *task, int32_t cpu, bool at
     if (!sleeper->pending)
         return;
     bool end_is_known = woken || (!self->per_task && (at_end || !self->has_wakeups));
-    if (!end_is_known || (thread->cpu != cpu && is_unrecorded(self, thread->cpu)) ||
-        has_gap_since(self, sleeper->gaps_before, sleeper->cpu, at_end ? sleeper->cpu : cpu) ||
-        pt_lost_since(self->run, sleeper->sleep.interval.start, PT_ANY_CPU))
+    if (!end_is_known || sleep_is_doubtful(self, thread, sleeper, cpu))
         discard_sleep(self, task);
     else
         sleeps_publish(&self->sleeps, task, woken ? thread->since : pt_now(self->run),
                        at_end && !woken);
+}
+
+/* The task is found on a CPU. If its switch-in is missing, a sleep that it was woken from stands.
+ */
+static inline void catch_up_sleep(struct schedule *self, pt_task *task, int32_t cpu)
+{
+    if (!self->sleeps.demand.type || !sleeper_of(&self->sleeps, task)->pending)
+        return;
+    if (thread_of(self, task)->phase == WOKEN && !self->per_task)
+        end_sleep(self, task, cpu, false);
+    else
+        discard_sleep(self, task);
 }
 
 /* ---- Wakeups ---- */
@@ -178,6 +200,7 @@ void schedule_wake(struct schedule *self, const pt_event *event, pt_task *task, 
     struct thread *thread = thread_of(self, task);
     thread_of(self, event->task)->recorded = true;
     cpu_at(self, event->cpu)->has_woken = true;
+    catch_up_sleep(self, event->task, event->cpu);
     if (task->tid <= 0)
         return;
 
@@ -246,7 +269,6 @@ static void begin_sleep(struct schedule *self, const pt_event *event, pt_task *t
                         pt_task_state state)
 {
     enum phase phase = thread_of(self, task)->phase;
-    discard_sleep(self, task); /* the switch-in that ended the last one was not seen */
     if (task->tid > 0 && phase != PREEMPTED && !is_dead(state))
         sleeps_begin(&self->sleeps, event, task, state_name(self, state), phase == WOKEN_EARLY)
             ->gaps_before = self->gaps;
@@ -257,6 +279,7 @@ static void switch_out(struct schedule *self, const pt_event *event, pt_task *ta
 {
     struct thread *thread = thread_of(self, task);
     thread->recorded = true;
+    catch_up_sleep(self, task, event->cpu);
     if (PT_UNLIKELY(is_waiting(thread)))
         miss_switch_in(self, thread, event->cpu);
     if (self->runs.type)

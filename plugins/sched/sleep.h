@@ -14,4 +14,14 @@ struct sched_sleep {
     bool probable;
 };
 
+static inline const struct sched_sleep *sched_sleep_of(const pt_event *event)
+{
+    return (const struct sched_sleep *)pt_interval_of(event);
+}
+
+static inline bool sched_sleep_is_blocked(const struct sched_sleep *sleep)
+{
+    return sleep->state->data[0] == 'D';
+}
+
 #endif
