@@ -4,9 +4,9 @@
 #include <fnmatch.h>
 
 struct verdict {
-    uint8_t as_sleeper, as_interrupt; /* enum cause */
-    bool named;                       /* some kernel frame has a symbol */
-    bool own_send;                    /* a soft interrupt that the task's own packet raised */
+    enum cause as_sleeper, as_interrupt;
+    bool named;    /* some kernel frame has a symbol */
+    bool own_send; /* a soft interrupt that the task's own packet raised */
 };
 
 static const char *const *const SLEEPS_IN[CAUSE_COUNT] = {

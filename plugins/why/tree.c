@@ -76,7 +76,8 @@ static struct node *child_for(struct tree *self, struct node *parent, pt_task *t
                               const struct span *span)
 {
     uint64_t key[] = {(uintptr_t)parent, other ? other->serial : 0, (uintptr_t)span->cause,
-                      (uint64_t)span->state << 2 | span->probable << 1 | span->by_interrupt};
+                      (uint64_t)span->state << 2 | (span->probable ? 2U : 0U) |
+                          (span->by_interrupt ? 1U : 0U)};
     struct node **known = pt_map_find(self->by_key, key);
     if (known)
         return *known;
