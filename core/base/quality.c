@@ -16,6 +16,14 @@ uint64_t *quality_counter(struct quality *quality, const char *name, const char 
     return &counter->value;
 }
 
+void quality_add(struct quality *quality, const struct quality *more)
+{
+    for (size_t i = 0; i < more->counters.count; i++) {
+        const struct counter *counter = more->counters.items[i];
+        *quality_counter(quality, counter->name, counter->meaning) += counter->value;
+    }
+}
+
 uint64_t *count_of_events(struct quality *quality)
 {
     return quality_counter(quality, "events", "events were read");

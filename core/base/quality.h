@@ -17,6 +17,7 @@ struct quality {
 
 /* The counter of that name, added if it is new. Its address does not change. */
 uint64_t *quality_counter(struct quality *quality, const char *name, const char *meaning);
+void quality_add(struct quality *quality, const struct quality *more);
 void quality_release(struct quality *quality);
 
 /* The counters that every run has. */

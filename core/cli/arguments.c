@@ -97,6 +97,8 @@ bool take_option(struct arguments *arguments, struct option_set *set, const pt_o
     const char *text = take_name(arguments, option->kind == PT_OPTION_FLAG);
     if (!text && option->kind == PT_OPTION_FLAG)
         text = "true";
+    if (!text && option->may_be_bare && (!*arguments->next || **arguments->next == '-'))
+        text = "";
     if (!text && !*arguments->next)
         return fail_usage(error, "%s needs a value", spelling);
     if (!text)

@@ -59,6 +59,10 @@ static void report_damage(const struct source *source, bool has_results, struct 
 static void run_on_source(const struct job *job, struct source *source, const char *output_path,
                           struct error *error)
 {
+    if (job->comparison && !job->comparison->has_baseline) {
+        report_damage(source, run_baseline(job, source, error), error);
+        return;
+    }
     struct output output;
     if (!output_open(&output, output_path, error))
         return;
@@ -67,6 +71,20 @@ static void run_on_source(const struct job *job, struct source *source, const ch
     remove_on_fatal_signal(NULL);
     output_close(&output, done, error);
     report_damage(source, done, error);
+}
+
+static void run_on_path(const struct job *job, const char *path, const char *output_path,
+                        struct error *error)
+{
+    struct input input;
+    if (input_open(&input, path, error) && check_not_input(output_path, &input, error)) {
+        struct source *source = open_source(&input, error);
+        if (source) {
+            run_on_source(job, source, output_path, error);
+            source->ops->close(source);
+        }
+    }
+    input_close(&input);
 }
 
 static void run_on_file(const struct job *job, const struct analysis *analysis, struct error *error)
@@ -81,16 +99,7 @@ static void run_on_file(const struct job *job, const struct analysis *analysis, 
                   DEFAULT_INPUT, command, command);
         return;
     }
-    struct input input;
-    if (input_open(&input, path ? path : DEFAULT_INPUT, error) &&
-        check_not_input(output_path, &input, error)) {
-        struct source *source = open_source(&input, error);
-        if (source) {
-            run_on_source(job, source, output_path, error);
-            source->ops->close(source);
-        }
-    }
-    input_close(&input);
+    run_on_path(job, path ? path : DEFAULT_INPUT, output_path, error);
 }
 
 static bool is_live(const struct analysis *analysis)
@@ -131,8 +140,52 @@ static void run_live(struct job *job, const struct analysis *analysis, struct er
     target_close(&target);
 }
 
+/* Damage to the first input decides the status only once the second has given its results. */
+static void run_on_both(const struct job *job, const char *before, const char *after,
+                        const char *output_path, struct error *error)
+{
+    struct error first = {0};
+    run_on_path(job, before, output_path, &first);
+    if (job->comparison->has_baseline)
+        run_on_path(job, after, output_path, error);
+    if (error->status == STATUS_OK)
+        *error = first;
+    else if (first.status != STATUS_OK)
+        warning("%s", first.message);
+}
+
+static void run_comparison(struct job *job, const struct analysis *analysis,
+                           const struct loaded_handler *handler, struct error *error)
+{
+    const pt_plugin *plugin = handler->plugin;
+    const pt_option *options = handler->options.options;
+    const char *before = options[0].name ? option_text(&handler->options, options[0].name) : NULL;
+    const char *after =
+        before && options[1].name ? option_text(&handler->options, options[1].name) : NULL;
+    if (!after || analysis->handlers.count > 1 || is_live(analysis) ||
+        option_text(&analysis->shared, "input")) {
+        error_set(error, STATUS_USAGE, "%s runs alone, on two recordings: ptrace %s BEFORE AFTER",
+                  plugin->name, handler->command);
+        return;
+    }
+    struct comparison comparison = {pt_alloc(1, plugin->state_size)};
+    job->comparison = &comparison;
+    run_on_both(job, before, after, option_text(&analysis->shared, "output"), error);
+    job->comparison = NULL;
+    if (comparison.started && plugin->release)
+        plugin->release(comparison.state);
+    quality_release(&comparison.quality);
+    free(comparison.state);
+}
+
 static void run_anywhere(struct job *job, const struct analysis *analysis, struct error *error)
 {
+    for (size_t i = 0; i < analysis->handlers.count; i++) {
+        if (analysis->handlers.items[i].plugin->compares) {
+            run_comparison(job, analysis, &analysis->handlers.items[i], error);
+            return;
+        }
+    }
     if (!is_live(analysis))
         run_on_file(job, analysis, error);
     else if (option_text(&analysis->shared, "input"))

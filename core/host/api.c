@@ -136,6 +136,23 @@ const pt_stack *pt_stack_of(pt_run *run, pt_frames frames)
     return symbols_stack_of(run->session->symbols, frames);
 }
 
+const pt_stack *pt_event_site(pt_run *run, const pt_event *event)
+{
+    if (!(event->type->has & PT_HAS_IP))
+        return NULL;
+    return symbols_site(run->session->symbols, sample_of(event));
+}
+
+const pt_frame *pt_frame_function(pt_run *run, const pt_frame *frame)
+{
+    return symbols_function(run->session->symbols, frame);
+}
+
+const pt_name *pt_frame_signature(pt_run *run, const pt_frame *frame)
+{
+    return symbols_signature(run->session->symbols, frame);
+}
+
 pt_source pt_frame_source(pt_run *run, const pt_frame *frame)
 {
     return symbols_source(run->session->symbols, frame);

@@ -15,6 +15,13 @@ struct handler {
     const pt_value *options;
 };
 
+/* What passes from one input to the next, for a plugin that `compares`. The caller owns it. */
+struct comparison {
+    void *state;
+    bool started, has_baseline;
+    struct quality quality; /* of the baseline, which counts in the report too */
+};
+
 struct job {
     const struct handler *handlers;
     size_t handler_count;
@@ -23,6 +30,7 @@ struct job {
     struct selection_options selection;
     struct symbol_options symbols;
     struct report_options report;
+    struct comparison *comparison; /* NULL for a job of one input */
 };
 
 /* True once the results are written, also if `source->damage` says that they cover only part. */
@@ -31,6 +39,9 @@ bool run_job(const struct job *job, struct source *source, struct output *output
 
 /* The same, but writes neither results nor warnings about them. */
 bool run_job_silently(const struct job *job, struct source *source, struct error *error);
+
+/* Runs a comparison's plugin over its first input, and writes nothing. */
+bool run_baseline(const struct job *job, struct source *source, struct error *error);
 
 /* Only starts the handlers, which leaves what they want in the source's catalog. */
 bool plan_job(const struct job *job, struct source *source, struct error *error);

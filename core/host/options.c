@@ -72,3 +72,14 @@ int64_t pt_option_int(pt_run *run, const char *name)
     pt_value value = pt_option_value(run, name);
     return value.kind == PT_VALUE_INT ? value.integer : 0;
 }
+
+const char *pt_sort_option(pt_run *run)
+{
+    return run->session->job->report.sort;
+}
+
+bool pt_is_baseline(pt_run *run)
+{
+    const struct comparison *comparison = run->session->job->comparison;
+    return comparison && !comparison->has_baseline;
+}

@@ -14,6 +14,15 @@ static void on_idle(struct sink *sink, uint64_t time)
     sink->stop |= session->output->failure != 0;
 }
 
+static struct report_options report_options_of(const struct job *job)
+{
+    struct report_options options = job->report;
+    for (size_t i = 0; i < job->handler_count; i++)
+        if (job->handlers[i].plugin->owns_sort)
+            options.sort = NULL;
+    return options;
+}
+
 static bool set_up(struct session *session)
 {
     const struct job *job = session->job;
@@ -24,7 +33,8 @@ static bool set_up(struct session *session)
     count_of_events(&session->quality);
     count_of_lost_events(&session->quality);
     count_of_discarded_intervals(&session->quality);
-    session->report = report_new(&job->report, session->output,
+    struct report_options options = report_options_of(job);
+    session->report = report_new(&options, session->output,
                                  (struct result_namer){name_stack, name_kernel_address, session});
     if (!selection_init(&session->selection, &job->selection, session->error))
         return false;
@@ -33,12 +43,21 @@ static bool set_up(struct session *session)
     return session->symbols && plan_runs(session);
 }
 
+/* NULL unless the run's state outlasts this input. */
+static struct comparison *comparison_of(const pt_run *run)
+{
+    return run->named ? run->session->job->comparison : NULL;
+}
+
 static void start_run(pt_run *run)
 {
     if (!run->wanted || session_failed(run->session))
         return;
     run->started = true;
-    run->state = pt_alloc(1, run->plugin->state_size);
+    struct comparison *comparison = comparison_of(run);
+    if (comparison)
+        comparison->started = true;
+    run->state = comparison ? comparison->state : pt_alloc(1, run->plugin->state_size);
     run->plugin->start(run, run->state);
 }
 
@@ -133,7 +152,9 @@ static void tear_down(struct session *session)
 {
     for (size_t i = 0; i < session->runs.count; i++) {
         pt_run *run = session->runs.items[i];
-        if (run->started && run->plugin->release)
+        if (comparison_of(run))
+            run->state = NULL;
+        else if (run->started && run->plugin->release)
             run->plugin->release(run->state);
     }
     for (size_t i = 0; i < session->runs.count; i++) {
@@ -173,7 +194,9 @@ bool run_job(const struct job *job, struct source *source, struct output *output
 {
     struct session *session = new_session(job, source, output, error);
     bool done = set_up(session) && start_handlers(session) && check_output(session) &&
-                stream(session) && finish_handlers(session);
+                stream(session) && finish_handlers(session) && check_output(session);
+    if (done && job->comparison)
+        quality_add(&session->quality, &job->comparison->quality);
     if (done)
         write_results(session);
     tear_down(session);
@@ -195,6 +218,22 @@ static bool run_without_output(const struct job *job, struct source *source, boo
 bool run_job_silently(const struct job *job, struct source *source, struct error *error)
 {
     return run_without_output(job, source, false, error);
+}
+
+bool run_baseline(const struct job *job, struct source *source, struct error *error)
+{
+    struct output nowhere = {.fd = -1};
+    struct session *session = new_session(job, source, &nowhere, error);
+    bool done =
+        set_up(session) && start_handlers(session) && stream(session) && finish_handlers(session);
+    if (done) {
+        symbols_explain(session->symbols);
+        explain_selection(session);
+        quality_add(&job->comparison->quality, &session->quality);
+    }
+    tear_down(session);
+    free(nowhere.buffer.data);
+    return job->comparison->has_baseline = done;
 }
 
 bool plan_job(const struct job *job, struct source *source, struct error *error)

@@ -37,18 +37,40 @@ const pt_stack *to_stack(lua_State *lua, int index)
     return stack ? *stack : NULL;
 }
 
+/* `file` and `line` need debug information, which is read only for a script that asks. */
+static int frame_index(lua_State *lua)
+{
+    const char *key = lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2) : "";
+    if (strcmp(key, "file") != 0 && strcmp(key, "line") != 0)
+        return 0;
+    pt_source source = pt_frame_source(run_of(lua), lua_touserdata(lua, lua_upvalueindex(1)));
+    if (!source.file)
+        return 0;
+    if (*key == 'f')
+        push_text(lua, pt_name_text(source.file));
+    else
+        lua_pushinteger(lua, source.line);
+    return 1;
+}
+
 static void make_frame(lua_State *lua, const void *pointer)
 {
     const pt_frame *frame = pointer;
-    lua_createtable(lua, 0, 6);
+    lua_createtable(lua, 0, 7);
     set_field(lua, "symbol", PT_NAME(frame->symbol));
     set_field(lua, "library", PT_NAME(frame->library));
     set_field(lua, "address", PT_ADDRESS(frame->address));
     set_field(lua, "offset", frame->symbol ? PT_UINT(frame->offset) : PT_NONE);
     set_field(lua, "kernel", PT_BOOL(frame->flags & PT_FRAME_KERNEL));
+    set_field(lua, "inline", PT_BOOL(frame->flags & PT_FRAME_INLINE));
     pt_buffer *name = scratch_of(lua);
     pt_put_frame(name, frame);
     set_field(lua, "name", PT_TEXT(pt_buffer_text(name)));
+    lua_createtable(lua, 0, 1);
+    lua_pushlightuserdata(lua, (void *)(uintptr_t)frame);
+    lua_pushcclosure(lua, frame_index, 1);
+    lua_setfield(lua, -2, "__index");
+    lua_setmetatable(lua, -2);
 }
 
 static pt_frames check_frames(lua_State *lua)

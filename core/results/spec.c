@@ -75,6 +75,9 @@ static void add_group_columns(pt_result *result, const pt_result_spec *spec)
     }
     if (spec->kind == PT_RESULT_COUNTS || spec->kind == PT_RESULT_STATS)
         result->sum_count = add_columns(result, spec->sums);
+    result->table.baseline = spec->kind == PT_RESULT_STACKS && spec->baseline;
+    if (result->table.baseline)
+        result->sum_count = add_columns(result, PT_COLUMNS({"baseline", spec->unit}));
 }
 
 static bool check_spec(const pt_result_spec *spec, struct error *error)

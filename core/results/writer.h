@@ -18,7 +18,7 @@ struct row {
 
 /*
  * A result, and the rows of it that are due: all of them, one interval's, or a stream's next.
- * In stacks, the column after the keys is the weight.
+ * In stacks, the column after the keys is the weight, and with `baseline` the next is that.
  * A histogram's rows come in order, those of one key together and with the same `order`.
  */
 struct table {
@@ -27,7 +27,7 @@ struct table {
     pt_result_kind kind;
     const pt_column *columns; /* each has a label */
     size_t column_count, key_count;
-    bool stream, summary, annotate, hide_empty;
+    bool stream, summary, annotate, baseline, hide_empty;
 
     const char *time_column; /* a name for `time`; NULL unless the result has been flushed */
     pt_value time;           /* of this flush; NONE for what was added after the last one */

@@ -27,7 +27,7 @@ static void write_piece(const char *piece, size_t length, void *state)
 }
 
 /* Rust goes first, as its legacy names are also valid C++ ones. */
-static bool put_demangled(pt_buffer *out, const char *mangled)
+static bool put_demangled(pt_buffer *out, const char *mangled, bool parameters)
 {
     struct writer writer = {.out = out};
     if (setjmp(writer.too_long))
@@ -36,14 +36,16 @@ static bool put_demangled(pt_buffer *out, const char *mangled)
         return true;
     out->length = 0;
     return strlen(mangled) <= MAX_MANGLED_CXX &&
-           cplus_demangle_v3_callback(mangled, DMGL_NO_RECURSE_LIMIT, write_piece, &writer);
+           cplus_demangle_v3_callback(
+               mangled, DMGL_NO_RECURSE_LIMIT | (parameters ? DMGL_PARAMS | DMGL_ANSI : 0),
+               write_piece, &writer);
 }
 
 #else
 
-static bool put_demangled(pt_buffer *out, const char *mangled)
+static bool put_demangled(pt_buffer *out, const char *mangled, bool parameters)
 {
-    (void)out, (void)mangled;
+    (void)out, (void)mangled, (void)parameters;
     return false;
 }
 
@@ -54,7 +56,7 @@ const pt_name *shown_name(const char *symbol, const char *suffix)
     pt_buffer bare = {0}, shown = {0};
     const char *version = strchrnul(symbol, '@');
     pt_put(&bare, (pt_text){symbol, (size_t)(version - symbol)});
-    if (symbol[0] != '_' || !put_demangled(&shown, pt_buffer_string(&bare))) {
+    if (symbol[0] != '_' || !put_demangled(&shown, pt_buffer_string(&bare), false)) {
         shown.length = 0;
         pt_put(&shown, pt_buffer_text(&bare));
     }
@@ -63,5 +65,14 @@ const pt_name *shown_name(const char *symbol, const char *suffix)
     const pt_name *name = pt_intern(pt_buffer_text(&shown));
     free(bare.data);
     free(shown.data);
+    return name;
+}
+
+const pt_name *name_with_parameters(const char *symbol)
+{
+    pt_buffer text = {0};
+    const pt_name *name =
+        put_demangled(&text, symbol, true) ? pt_intern(pt_buffer_text(&text)) : NULL;
+    free(text.data);
     return name;
 }

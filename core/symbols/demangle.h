@@ -6,5 +6,7 @@
 
 /* The symbol without its parameter list, or as it is if it cannot be demangled; then `suffix`. */
 const pt_name *shown_name(const char *symbol, const char *suffix);
+/* A C++ name with its parameters, or NULL. */
+const pt_name *name_with_parameters(const char *symbol);
 
 #endif

@@ -3,6 +3,7 @@
 #include "symbols/state.h"
 
 #include "symbols/binary.h"
+#include "symbols/demangle.h"
 
 struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame)
 {
@@ -126,4 +127,14 @@ pt_source symbols_source(struct symbols *symbols, const pt_frame *frame)
         details->source = find_source(symbols, frame, details);
     details->has_source = true;
     return details->source;
+}
+
+const pt_name *symbols_signature(struct symbols *symbols, const pt_frame *frame)
+{
+    struct binary *binary = frame->flags ? NULL : binary_at(symbols, frame);
+    uint64_t address;
+    if (!binary || !elf_file_address(&binary->file, frame->address, &address))
+        return NULL;
+    const struct symbol *symbol = table_find(&binary->symbols, address).symbol;
+    return symbol ? name_with_parameters(symbol->name) : NULL;
 }

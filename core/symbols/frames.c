@@ -184,11 +184,18 @@ const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame)
     look_up_frame(symbols, frame);
     const void *home =
         frame_of(frame)->image ? (const void *)frame_of(frame)->image : frame->library;
-    uint64_t key[] = {(uintptr_t)home, frame->flags, (uintptr_t)frame->symbol};
+    bool placed = frame_of(frame)->image && frame->symbol && !(frame->flags & PT_FRAME_INLINE);
+    uint64_t key[] = {(uintptr_t)home, frame->flags, (uintptr_t)frame->symbol,
+                      placed ? frame->address - frame->offset : 0};
     const pt_frame **first = pt_map_insert(symbols->functions, key, NULL);
     if (!*first)
         *first = frame;
     return frame_of(frame)->function = *first;
+}
+
+const pt_frame *symbols_function(struct symbols *symbols, const pt_frame *frame)
+{
+    return function_of(symbols, frame);
 }
 
 const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *task, uint64_t address)

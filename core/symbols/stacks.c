@@ -100,6 +100,11 @@ static bool push_recorded_frames(struct symbols *symbols, const struct sample *s
     return user_frames > 0;
 }
 
+static bool has_many_stacks(const struct symbols *symbols)
+{
+    return symbols->stacks.by_hash && pt_map_count(symbols->stacks.by_hash) > FEW_STACKS;
+}
+
 static bool has_stack_copy(const struct sample *sample)
 {
     return sample->extras && sample->extras->user_stack.data;
@@ -120,8 +125,7 @@ static const pt_name *intern_stack(struct symbols *symbols, const struct sample 
             return NULL;
         push_frame(symbols, frame, symbols->inlining == INLINE_ALWAYS);
     }
-    const pt_map *known = symbols->stacks.by_hash;
-    if (detail == BY_FUNCTION && known && pt_map_count(known) > FEW_STACKS)
+    if (detail == BY_FUNCTION && has_many_stacks(symbols))
         for (size_t i = 0; i < chain->count; i++)
             chain->items[i] = function_of(symbols, chain->items[i]);
     return pool_intern(&symbols->stacks, chain->items, chain->count * sizeof *chain->items, NULL);
@@ -169,6 +173,14 @@ const pt_stack *symbols_stack(struct symbols *symbols, const struct sample *samp
 const pt_stack *symbols_functions(struct symbols *symbols, const struct sample *sample)
 {
     return take_stack(symbols, sample, BY_FUNCTION);
+}
+
+const pt_stack *symbols_site(struct symbols *symbols, const struct sample *sample)
+{
+    const pt_frame *frame = sampled_frame(symbols, sample);
+    if (frame && has_many_stacks(symbols))
+        frame = function_of(symbols, frame);
+    return symbols_stack_of(symbols, (pt_frames){&frame, frame != NULL});
 }
 
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample)

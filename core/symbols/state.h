@@ -28,7 +28,7 @@ struct frame_details {
 struct frame {
     pt_frame public;
     struct image *image;      /* NULL when nothing is known to be mapped there */
-    const pt_frame *function; /* the first frame that was seen to share its name, or NULL */
+    const pt_frame *function; /* the first frame that was seen in its function, or NULL */
     struct frame_details *details;
     const struct jit_function *jit; /* what a runtime had made there, or NULL */
     bool generated; /* in code that the kernel made at run time, which `image` names */
@@ -55,7 +55,7 @@ struct symbols {
     uint64_t kernel_symbol_changes;
 
     pt_map *frames;       /* image, address and realm -> struct frame * */
-    pt_map *functions;    /* image, flags and symbol -> const pt_frame * */
+    pt_map *functions;    /* image, flags, symbol and start -> const pt_frame * */
     pt_map *named_frames; /* the members of a pt_frame -> struct frame * */
     struct arena frame_memory;
     uint32_t frame_count;
@@ -101,7 +101,7 @@ struct frame *frame_in(struct symbols *symbols, struct image *image, enum realm 
 void check_kernel(struct symbols *symbols);
 /* Gives the frame its name, if it has one, and returns it. */
 const pt_frame *look_up_frame(struct symbols *symbols, const pt_frame *frame);
-/* The one frame that stands for all those of the same name. */
+/* The one frame that stands for all those of the same function. */
 const pt_frame *function_of(struct symbols *symbols, const pt_frame *frame);
 struct binary *binary_of(struct symbols *symbols, struct image *image)
     __attribute__((returns_nonnull));

@@ -29,7 +29,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
         .kernel_space = spaces_kernel(spaces),
         .generated = spaces_new(),
         .frames = pt_map_new(2, sizeof(struct frame *)),
-        .functions = pt_map_new(3, sizeof(const pt_frame *)),
+        .functions = pt_map_new(4, sizeof(const pt_frame *)),
         .named_frames = pt_map_new(5, sizeof(struct frame *)),
         .stacks = {.extra = sizeof(struct stack_use)},
         .unnamed_frames =

@@ -40,6 +40,9 @@ const pt_frame *symbols_frame_at(struct symbols *symbols, const struct task *tas
                                  uint64_t address);
 const pt_frame *symbols_named_frame(struct symbols *symbols, const pt_frame *like);
 const pt_stack *symbols_stack_of(struct symbols *symbols, pt_frames frames);
+const pt_stack *symbols_site(struct symbols *symbols, const struct sample *sample);
+const pt_frame *symbols_function(struct symbols *symbols, const pt_frame *frame);
+const pt_name *symbols_signature(struct symbols *symbols, const pt_frame *frame);
 pt_source symbols_source(struct symbols *symbols, const pt_frame *frame);
 const pt_name *symbols_source_path(struct symbols *symbols, const pt_frame *frame);
 

@@ -93,6 +93,10 @@ static void put_line(pt_buffer *out, const struct folding *folding, const struct
         pt_put(out, pt_name_text(text_at(folding, line, depth)));
         pt_put_char(out, depth + 1 < line->count ? ';' : ' ');
     }
+    if (folding->table->baseline) {
+        put_exact(out, line->weight[1]);
+        pt_put_char(out, ' ');
+    }
     put_exact(out, *line->weight);
     pt_put_char(out, '\n');
 }

@@ -2,16 +2,9 @@
  * Collapsed stacks, as flame graph tools read them. Unlike events are never summed, and which have
  * samples is known only at the end, so the weights are those of the best event seen so far.
  */
-#include <ptrace/plugin.h>
+#include "../common/profiles.h"
 
 #include <stdlib.h>
-
-/* One event, or the halves of one on a CPU with two kinds of core. */
-struct profile {
-    struct collapse *collapse;
-    const pt_type *type;
-    uint64_t samples;
-};
 
 /* The root frame of a task's stacks, and what it was made from. */
 struct root {
@@ -24,13 +17,10 @@ struct collapse {
     pt_result *stacks;
     pt_slot root;
     bool count_samples, with_pid, with_tid;
-    PT_ARRAY(struct profile *) profiles;
-    pt_map *by_event; /* a name without its PMU -> the last profile that has it */
+    struct profiles profiles;
     const struct profile *chosen;
     pt_map *weights; /* root and stack -> int64_t */
 };
-
-enum { MAX_NAMED = 8 };
 
 static const pt_name *make_label(const struct collapse *self, const pt_task *task)
 {
@@ -61,21 +51,11 @@ static const pt_name *label_of(const struct collapse *self, pt_task *task)
     return root->label;
 }
 
-/* Stacks count most, then being a profile rather than a tracepoint, then coming first. */
-static bool outranks(const pt_type *a, const pt_type *b)
-{
-    if ((a->has ^ b->has) & PT_HAS_STACK)
-        return a->has & PT_HAS_STACK;
-    if ((a->kind == PT_TYPE_COUNTER) != (b->kind == PT_TYPE_COUNTER))
-        return a->kind == PT_TYPE_COUNTER;
-    return a->index < b->index;
-}
-
 static void on_sample(void *state, const pt_event *event)
 {
     struct profile *profile = state;
-    struct collapse *self = profile->collapse;
-    if (!profile->samples++ && (!self->chosen || outranks(profile->type, self->chosen->type))) {
+    struct collapse *self = profile->owner;
+    if (!profile->samples++ && (!self->chosen || profile_outranks(profile, self->chosen))) {
         self->chosen = profile;
         pt_map_clear(self->weights);
     }
@@ -88,22 +68,6 @@ static void on_sample(void *state, const pt_event *event)
         *weight = INT64_MAX;
 }
 
-/* "cpu_core/cycles/u" and "cpu_atom/cycles/u" are one event, but "cpu_core/cycles/k" is another. */
-static void *bind_profile(pt_run *run, void *state, const pt_type *type)
-{
-    (void)run;
-    struct collapse *self = state;
-    const char *after_pmu = type->name + strcspn(type->name, "/");
-    struct profile **twin =
-        pt_map_insert(self->by_event, PT_WORDS((uintptr_t)pt_name_of(after_pmu)), NULL);
-    if (*after_pmu && *twin && strcmp((*twin)->type->base_name, type->base_name) == 0 &&
-        strcmp((*twin)->type->name, type->name) != 0)
-        return *twin;
-    *twin = pt_alloc(1, sizeof **twin);
-    **twin = (struct profile){self, type};
-    return *PT_PUSH(self->profiles) = *twin;
-}
-
 static void start(pt_run *run, void *state)
 {
     struct collapse *self = state;
@@ -113,33 +77,14 @@ static void start(pt_run *run, void *state)
     self->with_pid = strcmp(by, "comm") != 0;
     self->with_tid = strcmp(by, "thread") == 0;
     self->root = pt_task_slot(run, sizeof(struct root));
-    self->by_event = pt_map_new(1, sizeof(struct profile *));
     self->weights = pt_map_new(2, sizeof(int64_t));
     self->stacks = pt_stacks(run, "stacks", .keys = PT_COLUMNS({"comm"}, {"stack"}),
                              .annotate = pt_option_flag(run, "annotate"));
-    pt_on(run, "*", on_sample, self, .bind = bind_profile, .stack = true);
-}
-
-static void warn_of_others(const struct collapse *self)
-{
-    pt_buffer names = {0};
-    size_t others = 0;
-    for (size_t i = 0; i < self->profiles.count; i++) {
-        const struct profile *profile = self->profiles.items[i];
-        if (profile->samples && profile != self->chosen && others++ < MAX_NAMED)
-            pt_put_format(&names, "%s%s", names.length ? ", " : "", profile->type->name);
-    }
-    if (others > MAX_NAMED)
-        pt_put_format(&names, " and %zu more", others - MAX_NAMED);
-    if (others)
-        pt_warn(self->run, "collapsed %s only, and left out %s; -e EVENT picks another",
-                self->chosen->type->name, pt_buffer_string(&names));
-    free(names.data);
+    profiles_subscribe(&self->profiles, run, on_sample, self);
 }
 
 static void finish(pt_run *run, void *state)
 {
-    (void)run;
     struct collapse *self = state;
     for (size_t i = 0; i < pt_map_count(self->weights); i++) {
         const uint64_t *key = pt_map_key_at(self->weights, i);
@@ -149,16 +94,13 @@ static void finish(pt_run *run, void *state)
                *(const int64_t *)pt_map_value_at(self->weights, i));
     }
     pt_map_clear(self->weights);
-    warn_of_others(self);
+    profiles_warn_of_others(&self->profiles, run, "collapsed", self->chosen);
 }
 
 static void release(void *state)
 {
     struct collapse *self = state;
-    for (size_t i = 0; i < self->profiles.count; i++)
-        free(self->profiles.items[i]);
-    free(self->profiles.items);
-    pt_map_free(self->by_event);
+    profiles_release(&self->profiles);
     pt_map_free(self->weights);
 }
 

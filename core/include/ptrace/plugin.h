@@ -33,7 +33,8 @@ typedef struct pt_option {
     const char *choices;    /* "comm|thread|cpu" */
     char letter;            /* 'b' gives -b */
     bool required;
-    bool positional; /* given as a bare word, after the handler's name */
+    bool positional;  /* given as a bare word, after the handler's name */
+    bool may_be_bare; /* text whose value may be left out, which gives "" */
 } pt_option;
 
 #define PT_OPTIONS(...) ((const pt_option[]){__VA_ARGS__, {0}})
@@ -57,7 +58,13 @@ typedef struct pt_plugin {
     /* Frees what the plugin allocated. Always follows `start`, once the results are written. */
     void (*release)(void *state);
 
-    bool live; /* without -i it traces the running kernel, where others read ./perf.data */
+    bool live;      /* without -i it traces the running kernel, where others read ./perf.data */
+    bool owns_sort; /* --sort is its to read, by pt_sort_option(), and orders no result */
+    /*
+     * It reads two inputs, named by its first two options. `start` and `finish` are called for each
+     * in turn, with the same state, in which only names outlast an input. `release` is called once.
+     */
+    bool compares;
 } pt_plugin;
 
 #ifdef PT_BUNDLED /* the build names each bundled plugin after its file */
@@ -79,6 +86,10 @@ PT_API pt_value pt_option_value(pt_run *run, const char *name);
 PT_API bool pt_option_flag(pt_run *run, const char *name);
 PT_API const char *pt_option_text(pt_run *run, const char *name);
 PT_API int64_t pt_option_int(pt_run *run, const char *name);
+/* The value of --sort, or NULL. */
+PT_API const char *pt_sort_option(pt_run *run);
+/* For a plugin that `compares`: whether this is the first input, whose results are not written. */
+PT_API bool pt_is_baseline(pt_run *run);
 
 /* ---- Subscribing ---- */
 

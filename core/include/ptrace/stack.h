@@ -36,6 +36,8 @@ PT_API const pt_stack *pt_event_stack(pt_run *run, const pt_event *event);
 PT_API const pt_stack *pt_event_functions(pt_run *run, const pt_event *event);
 /* The frame of the sampled address, or NULL. */
 PT_API const pt_frame *pt_event_frame(pt_run *run, const pt_event *event);
+/* The same as a stack of one frame, which may stand for any address in its function. */
+PT_API const pt_stack *pt_event_site(pt_run *run, const pt_event *event);
 /* No frames for NULL. */
 PT_API pt_frames pt_stack_frames(pt_run *run, const pt_stack *stack);
 /* Only the kernel's frames, at its leaf. No program's symbols are loaded for these. */
@@ -49,6 +51,12 @@ PT_API const pt_frame *pt_named_frame(pt_run *run, const pt_frame *like)
     __attribute__((returns_nonnull));
 /* The stack of these frames of this run, the leaf first. NULL for none. */
 PT_API const pt_stack *pt_stack_of(pt_run *run, pt_frames frames);
+
+/* The one frame that stands for all in its function. Overloads and static namesakes are apart. */
+PT_API const pt_frame *pt_frame_function(pt_run *run, const pt_frame *frame)
+    __attribute__((returns_nonnull));
+/* A C++ function's name with its parameters. NULL for any other. */
+PT_API const pt_name *pt_frame_signature(pt_run *run, const pt_frame *frame);
 
 typedef struct pt_source {
     const pt_name *file; /* NULL when unknown */
