@@ -55,6 +55,7 @@ const pt_frame *sampled_frame(struct symbols *symbols, const struct sample *samp
         return adopt_frame(symbols, sample->extras->frames[0]);
     if (!(sample->event.type->has & PT_HAS_IP))
         return NULL;
+    follow_jitdump(symbols, sample);
     return intern_frame(symbols, space_of(sample), realm_of_mode(sample->mode), sample->event.ip);
 }
 
@@ -185,7 +186,6 @@ const pt_stack *symbols_site(struct symbols *symbols, const struct sample *sampl
 
 const pt_frame *symbols_sample_frame(struct symbols *symbols, const struct sample *sample)
 {
-    follow_jitdump(symbols, sample);
     const pt_frame *frame = sampled_frame(symbols, sample);
     return frame ? look_up_frame(symbols, frame) : NULL;
 }

@@ -8,26 +8,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import elf, tool
+from support import elf
+from support.symbols import APP, NAMED, UNNAMED, collapse, profile
 from support.synth import Recording, Task
-
-APP = Task(100, "app")
-NAMED, UNNAMED = ["app;main;outer;inner 1"], ["app;[prog];[prog];[prog] 1"]
-
-
-def chain(program: elf.Program) -> list[int]:
-    return [program.at(name) for name in ("inner", "outer", "main")]
-
-
-def profile(program: elf.Program, path: str = "", with_id: bool = True) -> Recording:
-    rec = Recording()
-    program.map(rec, APP, path=path, with_id=with_id)
-    rec.sample(10, 0, APP, chain(program))
-    return rec
-
-
-def collapse(rec: Recording, folder: Path, *options: tool.Argument) -> tool.Result:
-    return tool.run("collapse", "-i", rec.write(folder), *options)
 
 
 def name_at(program: elf.Program, address: int) -> str:

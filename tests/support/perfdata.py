@@ -136,6 +136,7 @@ class Attr:
     read_format: int = 4  # PERF_FORMAT_ID
     branch_sample_type: int = 8  # PERF_SAMPLE_BRANCH_ANY
     registers: int = 0b111
+    clock: int | None = None
 
     def pack(self) -> bytes:
         def given(field: Sample, value: int) -> int:
@@ -143,10 +144,12 @@ class Attr:
 
         disabled, inherit, enable_on_exec, sample_id_all = 1, 2, 1 << 12, 1 << 18
         flags = disabled | inherit | sample_id_all | enable_on_exec * self.per_task
+        flags |= (self.clock is not None) << 25  # use_clockid
         data = u32(self.type, self.size)
         data += u64(self.config, self.period, self.sample_type, self.read_format, flags, 0, 0, 0)
         data += u64(given(Sample.BRANCH_STACK, self.branch_sample_type))
-        data += u64(given(Sample.REGS_USER, self.registers), given(Sample.STACK_USER, 16))
+        data += u64(given(Sample.REGS_USER, self.registers))
+        data += u32(given(Sample.STACK_USER, 16), self.clock or 0)
         data += u64(given(Sample.REGS_INTR, self.registers))
         return data.ljust(self.size, b"\0")[: self.size]
 
