@@ -209,6 +209,8 @@ static int by_dump_order(const void *left, const void *right)
                               *b = *(struct jit_function *const *)right;
     if (a->dump != b->dump)
         return (uintptr_t)a->dump < (uintptr_t)b->dump ? -1 : 1;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
