@@ -128,3 +128,11 @@ def test_a_damaged_jitdump_loses_no_sample(tmp_path: Path) -> None:
             data[rng.randrange(len(data))] = rng.choice([0, 1, 2, 255])
         rec = profile(*SAMPLES, dump=write(tmp_path / "jit-7.dump", bytes(data)))
         assert sum(int(line.split()[-1]) for line in collapse(rec, tmp_path).lines) == len(SAMPLES)
+
+
+def test_an_archive_resolves_by_time_without_the_jitdump(tmp_path: Path) -> None:
+    dump, copy = write(tmp_path / "jit-7.dump", REUSED), tmp_path / "copy.data"
+    tool.run("archive", profile(*SAMPLES, dump=dump).write(tmp_path), copy)
+    dump.unlink()
+    tool.run("archive", copy, tmp_path / "again.data")
+    assert tool.run("collapse", "-i", tmp_path / "again.data").lines == BY_TIME
