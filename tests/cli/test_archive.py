@@ -73,9 +73,7 @@ def test_a_copy_reads_like_the_original_with_its_files(
 @pytest.mark.parametrize("name", ["cpu-fp.data", "fmt-pipe.data"])
 def test_archiving_again_without_the_files_loses_nothing(name: str) -> None:
     expected = tool.run("script", *archived(name).args).stdout
-    again = tool.run(
-        "archive", "-i", "-", "-o", "-", *NOTHING, stdin=COPY.read_bytes()
-    ).raw
+    again = tool.run("archive", "-i", "-", "-o", "-", *NOTHING, stdin=COPY.read_bytes()).raw
     assert again.count(b"PTRSYMBS") == 1
     assert tool.run("script", "-i", "-", *NOTHING, stdin=again).stdout == expected
 
@@ -84,9 +82,7 @@ def test_archiving_again_without_the_files_loses_nothing(name: str) -> None:
 @pytest.mark.parametrize("name", ["cpu-fp.data", "fmt-pipe.data", "fmt-zstd.data"])
 def test_perf_reads_a_copy_as_it_reads_the_original(name: str) -> None:
     def perf(path: Path) -> bytes:
-        return subprocess.check_output(
-            ["perf", "script", "-f", "-F", "tid,time", "-i", path]
-        )
+        return subprocess.check_output(["perf", "script", "-f", "-F", "tid,time", "-i", path])
 
     assert perf(archived(name, "6.1").path) == perf(COPY) != b""
     subprocess.run(["perf", "inject", "-bi", COPY], check=True, capture_output=True)
@@ -94,12 +90,8 @@ def test_perf_reads_a_copy_as_it_reads_the_original(name: str) -> None:
 
 def test_version_1_stays_readable() -> None:
     """The expected frames are those that perf printed, with the binary at hand."""
-    COPY.write_bytes(
-        subprocess.check_output(["zstd", "-dc", VERSION_1 / "dwarf-v1.data.zst"])
-    )
-    perf = subprocess.check_output(
-        ["zstd", "-dc", tool.RECORDINGS / "dwarf/6.12.script.txt.zst"]
-    )
+    COPY.write_bytes(subprocess.check_output(["zstd", "-dc", VERSION_1 / "dwarf-v1.data.zst"]))
+    perf = subprocess.check_output(["zstd", "-dc", tool.RECORDINGS / "dwarf/6.12.script.txt.zst"])
     result = tool.run("script", "-i", COPY, *NOTHING)
     for name in (
         "leaf_heavy",
@@ -110,9 +102,7 @@ def test_version_1_stays_readable() -> None:
         "main",
     ):
         assert result.stdout.count(f" {name}+") == perf.decode().count(f" {name}+") > 0
-    COPY.write_bytes(
-        subprocess.check_output(["zstd", "-dc", VERSION_1 / "pipe-v1.data.zst"])
-    )
+    COPY.write_bytes(subprocess.check_output(["zstd", "-dc", VERSION_1 / "pipe-v1.data.zst"]))
     stacks = tool.run("script", "-i", COPY, *NOTHING).stdout
     assert stacks.count(" do_nanosleep+") == 11  # as checks.txt has it
 
@@ -127,10 +117,7 @@ def test_a_copy_is_private_and_says_what_it_is() -> None:
 
 def test_a_failure_leaves_the_input_and_no_output() -> None:
     shutil.copy(tool.recorded("6.1", "cpu-fp.data").path, "in.data")
-    assert (
-        "would replace the input"
-        in tool.run("archive", "in.data", "./in.data", status=2).stderr
-    )
+    assert "would replace the input" in tool.run("archive", "in.data", "./in.data", status=2).stderr
     assert "-o FILE" in tool.run("archive", "in.data", status=2).stderr
     tool.run("archive", "in.data", COPY, "--kallsyms", "absent", status=1)
     assert sorted(path.name for path in Path().iterdir()) == ["empty", "in.data"]
@@ -144,9 +131,7 @@ def test_a_failure_leaves_the_input_and_no_output() -> None:
         (60, 3, "symbols at offset {}"),
     ],
 )
-def test_events_outlive_an_unreadable_section(
-    at: int, status: int, message: str
-) -> None:
+def test_events_outlive_an_unreadable_section(at: int, status: int, message: str) -> None:
     original = archived("cpu-fp.data")
     data = bytearray(COPY.read_bytes())
     offset = section_offset(bytes(data))
@@ -162,9 +147,7 @@ def test_malformed_contents_are_refused(contents: bytes) -> None:
     frame = subprocess.check_output(["zstd", "-c"], input=contents)
     section = b"PTRSYMBS" + struct.pack("<QQQ", 1, len(contents), len(frame)) + frame
     trailer = struct.pack("<Q", len(section)) + b"PTRSYEND"
-    COPY.write_bytes(
-        tool.recorded("6.1", "cpu-fp.data").path.read_bytes() + section + trailer
-    )
+    COPY.write_bytes(tool.recorded("6.1", "cpu-fp.data").path.read_bytes() + section + trailer)
     result = tool.run("collapse", "-i", COPY)
     assert result.lines and "malformed at offset" in result.stderr
 
@@ -185,9 +168,7 @@ def test_a_recording_outlives_a_rebuild(unwinder: str, flags: str) -> None:
     before = tool.run("script").stdout
     build("second", "-O1")
     assert tool.run("script").stdout == before
-    assert (
-        "main;middle;first;folded" in tool.run("collapse", "--inline", *NOTHING).stdout
-    )
+    assert "main;middle;first;folded" in tool.run("collapse", "--inline", *NOTHING).stdout
 
 
 @needs_tracing
@@ -201,12 +182,8 @@ def test_no_embed_stores_nothing() -> None:
 def test_perf_finds_the_build_ids_of_what_was_hit() -> None:
     build("first", "-Wl,--build-id=0x" + "ab" * 20)
     tool.run("record", "-e", "cpu-clock", "./spin")
-    assert f"{'ab' * 20} {Path('spin').resolve()}" in subprocess.getoutput(
-        "perf buildid-list"
-    )
-    subprocess.run(
-        ["perf", "inject", "-b", "-i", "perf.data", "-o", "injected.data"], check=True
-    )
+    assert f"{'ab' * 20} {Path('spin').resolve()}" in subprocess.getoutput("perf buildid-list")
+    subprocess.run(["perf", "inject", "-b", "-i", "perf.data", "-o", "injected.data"], check=True)
 
 
 @needs_tracing
