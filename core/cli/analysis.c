@@ -117,6 +117,9 @@ static bool take_word(struct analysis *analysis, const char *word, struct error 
     if (positional)
         return parse_option_value(positional, word,
                                   &last->options.values[positional - last->options.options], error);
+    const char *hint = last ? perf_spelling_hint(last->plugin->name, "-g TYPE") : NULL;
+    if (hint && !analysis->takes_handlers && option_flag(&analysis->sampling, "stacks"))
+        return fail_usage(error, "-g takes no value; for perf's -g %s, use %s", word, hint);
     if (!analysis->takes_handlers)
         return fail_usage(error, "unexpected '%s'; to read a file, write -i %s", word, word);
     struct loaded_handler handler = {0};

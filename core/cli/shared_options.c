@@ -53,6 +53,7 @@ const char *perf_spelling_hint(const char *plugin_name, const char *spelling)
     static const char *const hints[][3] = {
         {"sched.latency", "-p", "--by thread"},
         {"sched.latency", "--pids", "--by thread"},
+        {"report", "-g TYPE", "--callers, --callees or `ptrace collapse`"},
         {"script", "-G", "--hide-call-graph"},
     };
     for (size_t i = 0; i < PT_COUNT(hints); i++)

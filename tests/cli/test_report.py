@@ -164,6 +164,7 @@ def test_header(kernel: str) -> None:
 
 def test_mistakes(profile: list[tool.Argument]) -> None:
     assert "no key 'size'" in tool.run("report", *profile, "--sort", "size", status=2).stderr
+    assert "--callers" in tool.run("report", *profile, "-g", "caller", status=2).stderr
     assert "no sample is in" in tool.run("report", *profile, "--callers", "absent").stderr
     assert "to itself" in tool.run("run", "script", "report", *profile, status=2).stderr
 
