@@ -21,7 +21,7 @@ const pt_name *symbols_source_path(struct symbols *symbols, const pt_frame *fram
         file->data,
     };
     for (size_t i = 0; i < PT_COUNT(places); i++)
-        if (is_regular_file(places[i]))
+        if (places[i] && is_regular_file(places[i]))
             return pt_name_of(places[i]);
     return NULL;
 }
