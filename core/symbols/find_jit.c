@@ -37,10 +37,14 @@ static bool is_recorded_process(const struct jit *jit, const struct runtime *run
 
 void meet_runtime(struct jit *jit, struct runtime *runtime)
 {
+    const struct kept_runtime *kept = keeper_find_runtime(jit->keeper, runtime->pid);
+    if (kept) {
+        runtime->process = kept->process;
+        runtime->tmp = kept->tmp;
+    }
     if (!runtime->tmp && read_process(runtime->pid, &runtime->process) &&
         is_recorded_process(jit, runtime, &runtime->process))
-        runtime->tmp = processes_hold(&jit->origin->processes,
-                                      intern_format("/proc/%d/root/tmp", runtime->pid));
+        runtime->tmp = processes_hold_tmp(&jit->origin->processes, runtime->pid);
 }
 
 static const char *objection_to_map(const struct jit *jit, const struct runtime *runtime,

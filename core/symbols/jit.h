@@ -4,13 +4,15 @@
 
 #include "machine/task.h"
 #include "symbols/jit_code.h"
+#include "symbols/keeper.h"
 #include "symbols/origin.h"
 #include "symbols/stored.h"
 
-/* Set the first three members and leave the rest zero. */
+/* Set the first four members and leave the rest zero. */
 struct jit {
     struct origin *origin;
     const char *symfs;
+    const struct keeper *keeper; /* may be NULL */
     const struct stored *stored; /* may be NULL */
     pt_map *runtimes;            /* pid -> struct runtime * */
     bool has_dumps;

@@ -1,5 +1,7 @@
 #include "symbols/keeper.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -7,6 +9,7 @@ struct keeper {
     struct processes processes;
     pt_map *by_file;    /* path, and build id or inode -> const char * */
     pt_map *by_mapping; /* path, pid and start -> const char * */
+    pt_map *runtimes;   /* pid -> struct kept_runtime */
 };
 
 struct keeper *keeper_new(void)
@@ -14,6 +17,7 @@ struct keeper *keeper_new(void)
     struct keeper *keeper = pt_alloc(1, sizeof *keeper);
     keeper->by_file = pt_map_new(4, sizeof(const char *));
     keeper->by_mapping = pt_map_new(3, sizeof(const char *));
+    keeper->runtimes = pt_map_new(1, sizeof(struct kept_runtime));
     return keeper;
 }
 
@@ -22,7 +26,16 @@ void keeper_free(struct keeper *keeper)
     processes_release(&keeper->processes);
     pt_map_free(keeper->by_file);
     pt_map_free(keeper->by_mapping);
+    pt_map_free(keeper->runtimes);
     free(keeper);
+}
+
+static void keep_runtime(struct keeper *keeper, int32_t pid)
+{
+    bool added;
+    struct kept_runtime *runtime = pt_map_insert(keeper->runtimes, PT_WORDS((uint32_t)pid), &added);
+    if (added && read_process(pid, &runtime->process))
+        runtime->tmp = processes_hold_tmp(&keeper->processes, pid);
 }
 
 void keeper_note_mapping(void *context, struct cursor body)
@@ -39,6 +52,8 @@ void keeper_note_mapping(void *context, struct cursor body)
     uint32_t protection = cursor_u32(&body);
     cursor_u32(&body); /* its flags */
     pt_text path = cursor_string(&body);
+    if (protection & PROT_EXEC && text_equals(path, "//anon"))
+        keep_runtime(keeper, (int32_t)pid);
     if (body.overrun || !(protection & PROT_EXEC) || path.data[0] != '/' || path.data[1] == '/')
         return;
     struct image image = {pt_intern(path)};
@@ -57,4 +72,11 @@ const char *keeper_find(const struct keeper *keeper, int32_t pid, const struct m
     const uint64_t key[] = {(uintptr_t)mapping->image->path, (uint32_t)pid, mapping->start};
     const char **held = keeper ? pt_map_find(keeper->by_mapping, key) : NULL;
     return held ? *held : NULL;
+}
+
+const struct kept_runtime *keeper_find_runtime(const struct keeper *keeper, int32_t pid)
+{
+    const struct kept_runtime *runtime =
+        keeper ? pt_map_find(keeper->runtimes, PT_WORDS((uint32_t)pid)) : NULL;
+    return runtime && runtime->tmp ? runtime : NULL;
 }

@@ -18,4 +18,13 @@ void keeper_note_mapping(void *context, struct cursor body);
 /* A path to the file of a process's mapping, or NULL. `keeper` may be NULL. */
 const char *keeper_find(const struct keeper *keeper, int32_t pid, const struct mapping *mapping);
 
+/* A process that mapped memory for code, and the folder in which its perf map would be. */
+struct kept_runtime {
+    struct process process;
+    const char *tmp;
+};
+
+/* NULL if it was not seen alive. `keeper` may be NULL. */
+const struct kept_runtime *keeper_find_runtime(const struct keeper *keeper, int32_t pid);
+
 #endif

@@ -69,6 +69,11 @@ const char *processes_hold(struct processes *processes, const char *path)
     return intern_format("/proc/self/fd/%d", descriptor);
 }
 
+const char *processes_hold_tmp(struct processes *processes, int32_t pid)
+{
+    return processes_hold(processes, intern_format("/proc/%d/root/tmp", pid));
+}
+
 /* Two views of one folder differ in what is mounted below it, so the mount tells roots apart. */
 static bool is_new_root(struct processes *processes, const char *path)
 {

@@ -29,6 +29,8 @@ const char *mapped_file_path(int32_t pid, const struct mapping *mapping);
 
 /* A path to what `path` leads to now, whatever becomes of it. NULL if there is nothing. */
 const char *processes_hold(struct processes *processes, const char *path);
+/* The same for a process's own /tmp. */
+const char *processes_hold_tmp(struct processes *processes, int32_t pid);
 /* Keeps the file of a mapping that was just made, and the root of its process. */
 void processes_hold_mapping(struct processes *processes, int32_t pid,
                             const struct mapping *mapping);

@@ -21,7 +21,7 @@ struct symbols *symbols_new(const struct symbol_options *options, const struct s
     struct symbols *symbols = pt_alloc(1, sizeof *symbols);
     *symbols = (struct symbols){
         .origin = {source, spaces, options->kallsyms},
-        .jit = {&symbols->origin, options->symfs},
+        .jit = {&symbols->origin, options->symfs, options->keeper},
         .stored = stored_open(source),
         .keeper = options->keeper,
         .symfs = options->symfs,

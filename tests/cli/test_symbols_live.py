@@ -104,6 +104,11 @@ def test_a_container_that_ends_before_the_run(container: list[str]) -> None:
     assert_named(tool.run("collapse", "--", *container))
 
 
+def test_record_stores_the_names_of_such_a_container(tmp_path: Path, container: list[str]) -> None:
+    tool.run("record", "-o", tmp_path / "perf.data", "--", *container)
+    assert_named(tool.run("collapse", "-i", tmp_path / "perf.data"))
+
+
 @needs_perf
 @pytest.mark.parametrize("ids", ["--buildid-mmap", "--no-buildid", "--no-buildid-cache"])
 def test_a_recording_of_a_container(tmp_path: Path, container: list[str], ids: str) -> None:
