@@ -134,7 +134,7 @@ static void start(pt_run *run, void *state)
         pt_stats(run, "contention", .title = "Time spent waiting for kernel locks",
                  .keys = groupings[self->by].keys, .unit = PT_UNIT_NS, .sort = chosen_order(run));
     self->open =
-        pt_table(run, "open_waits", .title = "Still waiting at the end",
+        pt_table(run, "open_waits", .title = "Still waiting at the end", .hide_empty = true,
                  .columns = PT_COLUMNS({"tid"}, {"comm"}, {"caller"}, {"type"}, {"address"},
                                        {"start_ns", PT_UNIT_TIME}, {"waited_ns", PT_UNIT_NS}),
                  .sort = "waited_ns");

@@ -76,7 +76,7 @@ static void start(pt_run *run, void *state)
     self->wakes = pt_counts(run, "wakes", .title = "Calls to wake their waiters", .keys = keys,
                             .sums = PT_COLUMNS({"woken"}));
     self->open =
-        pt_table(run, "open_waits", .title = "Still waiting at the end",
+        pt_table(run, "open_waits", .title = "Still waiting at the end", .hide_empty = true,
                  .columns = PT_COLUMNS({"tid"}, {"comm"}, {"address"}, {"symbol"},
                                        {"start_ns", PT_UNIT_TIME}, {"waited_ns", PT_UNIT_NS}),
                  .sort = "waited_ns");
