@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/kernel_table.h"
 #include "base/text.h"
 #include "live/bpf_programs.h"
 
@@ -80,7 +81,7 @@ static void describe_kernel(struct describer *self)
 {
     uint64_t start = 0, end = 0;
     char line[256];
-    FILE *kallsyms = fopen("/proc/kallsyms", "re");
+    FILE *kallsyms = fopen(kernel_table_path(), "re");
     for (bool done = !kallsyms; !done && fgets(line, sizeof line, kallsyms);) {
         if (ends_with(line, " _text\n") || (!start && ends_with(line, " _stext\n")))
             done = !(start = strtoull(line, NULL, 16));

@@ -25,9 +25,9 @@ static const char *path_by_id(const char *folder, const pt_build_id *id, const c
     return interned;
 }
 
-const char *cached_path(const pt_build_id *id, const char *entry)
+const char *cached_path(const char *root, const pt_build_id *id, const char *entry)
 {
-    const char *folder = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    const char *folder = getenv("PERF_BUILDID_DIR"), *home = root ? root : getenv("HOME");
     if (!folder || !*folder)
         folder = home ? path_under(home, ".debug") : NULL;
     return folder && id->length ? path_under(path_by_id(folder, id, ""), entry) : NULL;
@@ -35,13 +35,13 @@ const char *cached_path(const pt_build_id *id, const char *entry)
 
 bool open_indexed_code(struct elf_file *file, const char *root, const pt_build_id *id)
 {
-    return open_with_id(file, cached_path(id, "elf"), id) ||
-           open_with_id(file, cached_path(id, "vdso"), id) ||
+    return open_with_id(file, cached_path(root, id, "elf"), id) ||
+           open_with_id(file, cached_path(root, id, "vdso"), id) ||
            open_with_id(file, path_by_id(path_under(root, "/usr/lib"), id, ""), id);
 }
 
 bool open_indexed_debug(struct elf_file *file, const char *root, const pt_build_id *id)
 {
     return open_with_id(file, path_by_id(path_under(root, "/usr/lib/debug"), id, ".debug"), id) ||
-           open_with_id(file, cached_path(id, "debug"), id);
+           open_with_id(file, cached_path(root, id, "debug"), id);
 }

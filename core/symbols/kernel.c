@@ -4,8 +4,8 @@
  */
 #include "symbols/kernel.h"
 
-#include "base/file_copy.h"
 #include "base/intern.h"
+#include "base/kernel_table.h"
 #include "base/text.h"
 #include "symbols/binary.h"
 #include "symbols/id_index.h"
@@ -15,8 +15,6 @@ enum {
     /* Old versions of perf stretch the mapping to the first module, or to the end of memory. */
     MAX_KERNEL_LENGTH = 256 << 20,
 };
-
-static const char RUNNING_TABLE[] = "/proc/kallsyms";
 
 /* How a table compares with the recorded mapping. */
 enum fit { FIT_NONE, FIT_UNPLACED, FIT_START, FIT_START_AND_END };
@@ -45,7 +43,6 @@ bool kernel_open(struct kernel *kernel, struct origin *origin, const struct symb
 
 void kernel_close(struct kernel *kernel)
 {
-    file_copy_free(kernel->early_copy);
     kallsyms_release(&kernel->symbols);
     elf_file_close(&kernel->vmlinux);
 }
@@ -112,7 +109,7 @@ static const char *check_given_table(struct kernel *kernel, const uint64_t *seen
     enum verdict build = VERDICT_UNKNOWN;
     if (kernel->vmlinux.build_id.length)
         build = origin_has_build_id(kernel->origin, NULL, &kernel->vmlinux.build_id);
-    else if (strcmp(kernel->given, RUNNING_TABLE) == 0 &&
+    else if (strcmp(kernel->given, PROC_KALLSYMS) == 0 &&
              origin_runs_here(kernel->origin) == VERDICT_DIFFERENT)
         build = VERDICT_DIFFERENT;
     enum fit fit = place_table(kernel);
@@ -139,14 +136,6 @@ static bool is_running_kernel(struct kernel *kernel, enum verdict runs_here)
            origin_kernel(kernel->origin)->code.end % PAGE;
 }
 
-void kernel_read_early(struct kernel *kernel)
-{
-    if (!kernel->read_early && !kernel->checked && !kernel->given &&
-        !kernel->origin->source->input.live && origin_runs_here(kernel->origin) == VERDICT_SAME)
-        kernel->early_copy = file_copy_start(RUNNING_TABLE);
-    kernel->read_early = true;
-}
-
 static const char *load_running_table(struct kernel *kernel)
 {
     static const char elsewhere[] = "the recording is not known to be of the running kernel; pass "
@@ -155,7 +144,7 @@ static const char *load_running_table(struct kernel *kernel)
     if (runs_here == VERDICT_DIFFERENT)
         return elsewhere;
     struct error error = {0};
-    const char *path = file_copy_wait(kernel->early_copy) ?: RUNNING_TABLE;
+    const char *path = kernel->origin->source->input.live ? PROC_KALLSYMS : kernel_table_path();
     if (!kallsyms_read(&kernel->symbols, path, &error))
         return intern_format("%s", error.message);
     if (!kernel->symbols.table.symbols.count)
@@ -171,7 +160,7 @@ static bool table_has_its_place(struct kernel *kernel)
 
 static bool load_cached_table(struct kernel *kernel, const pt_build_id *id)
 {
-    const char *path = cached_path(id, "kallsyms");
+    const char *path = cached_path(kernel->symfs, id, "kallsyms");
     kallsyms_release(&kernel->symbols);
     return is_regular_file(path) && kallsyms_read(&kernel->symbols, path, &(struct error){0}) &&
            table_has_its_place(kernel);

@@ -17,8 +17,6 @@ struct kernel {
     const char *problem; /* why no address has a name; set by kernel_check() */
     uint64_t shift;      /* a recorded address, less the same one in the table */
     bool checked;
-    bool read_early;
-    struct file_copy *early_copy; /* of the running kernel's table, or NULL */
 };
 
 /* Reads the file that the user gave, if any. Whose it is cannot be told until later. */
@@ -26,9 +24,6 @@ bool kernel_open(struct kernel *kernel, struct origin *origin, const struct symb
                  struct error *error);
 void kernel_close(struct kernel *kernel);
 
-/* Has the running kernel list its symbols meanwhile, which takes it a while, if they may be used.
- */
-void kernel_read_early(struct kernel *kernel);
 /* Decides, before any frame is named, whether to trust the table. `seen` holds code addresses. */
 void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count);
 /* Names a frame, which lies in `image` or, if that is NULL, in no recorded mapping. Returns

@@ -185,8 +185,6 @@ static bool walk_stack(struct symbols *symbols, struct walk *walk, const struct 
 
 void push_unwound_frames(struct symbols *symbols, const struct sample *sample)
 {
-    if (symbols->chain.count) /* the kernel's frames, which will want names */
-        kernel_read_early(&symbols->kernel);
     struct walk walk = {architecture_of(symbols, sample)};
     if (!start_walk(&walk, sample) || !walk_stack(symbols, &walk, user_space(sample, walk.ip)))
         ++*symbols->stacks_cut_short;

@@ -5,6 +5,7 @@
  */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/kernel_table.h"
 #include "base/text.h"
 #include "event/local.h"
 #include "event/perf/decode.h"
@@ -49,7 +50,7 @@ static bool is_of_this_boot(const struct recording *recording)
         !find_kernel_map(recording, &map))
         return false;
     pt_buffer text = {0};
-    put_file(&text, "/proc/kallsyms");
+    put_file(&text, "%s", kernel_table_path());
     const char *kallsyms = pt_buffer_string(&text);
     uint64_t end = map.map.start + map.map.length;
     bool same =

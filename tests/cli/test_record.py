@@ -263,3 +263,18 @@ def test_a_full_disk_stops_it(level: str) -> None:
     process = subprocess.run(command, capture_output=True, timeout=30)
     assert process.returncode == 1 and b"No space left" in process.stderr
     assert sound_writes(Path("full")) > 3000
+
+
+def test_the_copy_of_kallsyms_is_private_and_of_this_boot(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    data, copy = tmp_path / "perf.data", tmp_path / "ptrace" / "kallsyms"
+    tool.run("record", "--no-embed", "-o", data, "-g", "-e", "kmem:kmalloc", "--", "ls", "/")
+    assert copy.stat().st_mode & 0o777 == 0o600
+    assert "kmalloc" in tool.run("collapse", "-i", data).stdout
+
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    copy.write_text(copy.read_text().replace(boot, "another").replace("kmalloc", "stale"))
+    stacks = tool.run("collapse", "-i", data).stdout
+    assert "kmalloc" in stacks and "stale" not in stacks
