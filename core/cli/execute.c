@@ -19,6 +19,7 @@ static bool describe_job(const struct option_set *shared, struct job *job, struc
         option_text(shared, "pid"),  option_text(shared, "tid"),    option_text(shared, "cpu"),
         option_text(shared, "comm"), option_text(shared, "cgroup"), option_text(shared, "time"),
     };
+    job->arch = option_text(shared, "arch");
     job->symbols =
         (struct symbol_options){option_text(shared, "kallsyms"), option_text(shared, "vmlinux"),
                                 option_text(shared, "symfs")};
@@ -73,6 +74,15 @@ static void run_on_source(const struct job *job, struct source *source, const ch
     report_damage(source, done, error);
 }
 
+static void assume_arch(struct source *source, const char *arch)
+{
+    if (!source->input.arch)
+        source->input.arch = arch;
+    else if (arch && strcmp(arch, source->input.arch) != 0)
+        warning("--arch is not used, as %s says that it is of %s", source->input.name,
+                source->input.arch);
+}
+
 static void run_on_path(const struct job *job, const char *path, const char *output_path,
                         struct error *error)
 {
@@ -80,6 +90,7 @@ static void run_on_path(const struct job *job, const char *path, const char *out
     if (input_open(&input, path, error) && check_not_input(output_path, &input, error)) {
         struct source *source = open_source(&input, error);
         if (source) {
+            assume_arch(source, job->arch);
             run_on_source(job, source, output_path, error);
             source->ops->close(source);
         }

@@ -3,11 +3,12 @@
 #include "csv/csv.h"
 #include "perfdata/perfdata.h"
 #include "text/text.h"
+#include "tracedat/tracedat.h"
 #include "json/json.h"
 
 #include <stdlib.h>
 
-static const struct source_format *const SOURCES[] = {&perfdata_format};
+static const struct source_format *const SOURCES[] = {&perfdata_format, &tracedat_format};
 static const struct writer_format *const WRITERS[] = {&text_format, &json_format, &csv_format};
 
 /* What users hand over by mistake, and what to do about it. */

@@ -17,6 +17,8 @@ const pt_option SHARED_OPTIONS[] = {
     {"kallsyms", PT_OPTION_TEXT, "a copy of the recorded kernel's /proc/kallsyms", "FILE"},
     {"vmlinux", PT_OPTION_TEXT, "the recorded kernel's image", "FILE"},
     {"symfs", PT_OPTION_TEXT, "look for programs and libraries under this folder", "DIR"},
+    {"arch", PT_OPTION_TEXT, "the recorded machine, as uname -m prints it, if the input names none",
+     "ARCH"},
     {"inline", PT_OPTION_FLAG,
      "show inlined functions in every stack, not only in those unwound by DWARF"},
     {"no-inline", PT_OPTION_FLAG, "show no inlined functions"},

@@ -108,8 +108,14 @@ static bool convert_all(struct tracepoint *tracepoint, const struct tep_format *
     for (const struct tep_format_field *from = format->fields; from; from = from->next) {
         if (from->offset < 0 || from->size < 0 || from->offset + from->size > MAX_PAYLOAD)
             return fail(error, "field '%s' lies outside any event", from->name);
-        fields[count++] = convert(from, tracepoints_abi(tracepoint->set));
-        end = PT_MAX(end, (uint32_t)(from->offset + from->size));
+        pt_field *field = &fields[count++];
+        *field = convert(from, tracepoints_abi(tracepoint->set));
+        /* It declares eight callers, but holds as many as there were. */
+        if (strcmp(tracepoint->name, "ftrace:kernel_stack") == 0 && field->kind == PT_FIELD_ARRAY) {
+            field->place = PT_PLACE_TAIL;
+            field->size = 0;
+        }
+        end = PT_MAX(end, field->offset + field->size);
     }
     tracepoint->fields = fields;
     tracepoint->field_count = count;

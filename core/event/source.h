@@ -49,6 +49,8 @@ struct source_ops {
     bool (*stream)(struct source *source, struct sink *sink, struct quality *quality,
                    struct error *error);
     void (*close)(struct source *source);
+    /* Optional: appends the kallsyms that the input holds. False if it has none. */
+    bool (*kallsyms)(const struct source *source, pt_buffer *text);
 };
 
 void source_add_fact(struct source *source, const char *name, pt_text value);

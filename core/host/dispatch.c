@@ -70,12 +70,16 @@ void dispatch_sample(struct sink *sink, struct sample *sample)
         report_switch_gap(session, &gap);
     else if (PT_UNLIKELY(route->tracked == TRACKED_FORK))
         tracker_fork(&session->tracker, event);
+    else if (PT_UNLIKELY(route->tracked == TRACKED_EXEC))
+        tracker_exec(&session->tracker, event);
 
     event->selected = !session->selection.active ||
                       selection_has_event(&session->selection, event, event->time, event->time);
     call_subscribers(session, route, event);
     if (route->tracked == TRACKED_SWITCH)
         tracker_switched(&session->tracker, event);
+    else if (PT_UNLIKELY(route->tracked == TRACKED_RENAME))
+        tracker_renamed(&session->tracker, event);
     drain_output(session);
 }
 

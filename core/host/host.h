@@ -29,6 +29,7 @@ struct job {
     size_t event_count;
     struct selection_options selection;
     struct symbol_options symbols;
+    const char *arch; /* of an input that names none; or NULL */
     struct report_options report;
     struct comparison *comparison; /* NULL for a job of one input */
 };

@@ -1,5 +1,6 @@
 #include "machine/tracker.h"
 
+#include "base/text.h"
 #include "event/catalog.h"
 
 #include <stdlib.h>
@@ -25,6 +26,15 @@ enum tracked tracker_adopt(struct tracker *tracker, const pt_type *type)
     if (strcmp(type->name, "sched:sched_process_fork") == 0 &&
         (tracker->child_pid = find_int_field(type, "child_pid")))
         return TRACKED_FORK;
+    if (strcmp(type->name, "task:task_rename") == 0) {
+        tracker->renamed_pid = find_int_field(type, "pid");
+        tracker->old_comm = pt_find_field(type, "oldcomm");
+        tracker->new_comm = pt_find_field(type, "newcomm");
+        return tracker->old_comm && tracker->new_comm ? TRACKED_RENAME : TRACKED_NOT;
+    }
+    if (strcmp(type->name, "sched:sched_process_exec") == 0 &&
+        (tracker->filename = pt_find_field(type, "filename")))
+        return TRACKED_EXEC;
     return TRACKED_NOT;
 }
 
@@ -95,4 +105,35 @@ void tracker_fork(struct tracker *tracker, const pt_event *event)
         child->awaits_fork_event = false;
     else
         machine_start_task(tracker->machine, tid, task_of(event->task), event->time);
+}
+
+static void change_name(struct task *task, pt_text name)
+{
+    if (task->public.comm == pt_intern(name))
+        return;
+    memset(task->comm_field, 0, sizeof task->comm_field);
+    rename_task(task, name);
+}
+
+void tracker_renamed(struct tracker *tracker, const pt_event *event)
+{
+    struct task *task = task_of(event->task);
+    if (tracker->renamed_pid)
+        task = machine_task(tracker->machine, (int32_t)pt_int(event, tracker->renamed_pid), -1);
+    else if (task->public.comm != pt_intern(pt_string(event, tracker->old_comm)))
+        return; /* some kernels do not say whose name it is, and it may be another thread's */
+    change_name(task, pt_string(event, tracker->new_comm));
+}
+
+void tracker_exec(struct tracker *tracker, const pt_event *event)
+{
+    struct task *task = task_of(event->task);
+    if (task->public.pid < 0) /* whichever thread execs becomes the leader */
+        machine_join_process(tracker->machine, task, task->public.tid);
+    const char *path = pt_intern(pt_string(event, tracker->filename))->data;
+    /* Kernels differ in what they call a program that is run by its descriptor. */
+    if (tracker->new_comm || starts_with(path, "/dev/fd/"))
+        return;
+    const char *slash = strrchr(path, '/');
+    change_name(task, text_until_nul(slash ? slash + 1 : path, COMM_SIZE - 1));
 }

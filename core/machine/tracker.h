@@ -7,7 +7,7 @@
 
 #include <ptrace/plugin.h>
 
-enum tracked { TRACKED_NOT, TRACKED_SWITCH, TRACKED_FORK };
+enum tracked { TRACKED_NOT, TRACKED_SWITCH, TRACKED_FORK, TRACKED_RENAME, TRACKED_EXEC };
 
 struct cpu_state {
     int32_t tid; /* that it last switched to */
@@ -20,6 +20,7 @@ struct tracker {
     struct machine *machine;
     const pt_type *switch_type;
     const pt_field *prev_pid, *prev_comm, *prev_state, *next_pid, *next_comm, *child_pid;
+    const pt_field *renamed_pid, *old_comm, *new_comm, *filename;
     struct task_states states;
     PT_ARRAY(struct cpu_state) cpus;
 };
@@ -39,5 +40,8 @@ bool tracker_switch(struct tracker *tracker, const pt_event *event, pt_gap *gap)
 /* After they have seen it. */
 void tracker_switched(struct tracker *tracker, const pt_event *event);
 void tracker_fork(struct tracker *tracker, const pt_event *event);
+/* After handlers have seen a task_rename, which still bears the old name. */
+void tracker_renamed(struct tracker *tracker, const pt_event *event);
+void tracker_exec(struct tracker *tracker, const pt_event *event);
 
 #endif

@@ -1,6 +1,7 @@
 /* Parses lines of "address type name [module]". A symbol ends where the next one starts. */
 #include "symbols/kallsyms.h"
 
+#include "base/text.h"
 #include "symbols/lines.h"
 
 #include <stdlib.h>
@@ -124,6 +125,15 @@ bool kallsyms_read(struct kallsyms *kallsyms, const char *path, struct error *er
     table_sort(&kallsyms->table);
     bound_last_symbols(&kallsyms->table);
     return parser.lines || fail(error, "%s: holds no symbols", path);
+}
+
+void kallsyms_parse(struct kallsyms *kallsyms, pt_text text)
+{
+    struct parser parser = {kallsyms};
+    for (pt_text line; text_split(&text, '\n', &line);)
+        parse_line(&parser, line);
+    table_sort(&kallsyms->table);
+    bound_last_symbols(&kallsyms->table);
 }
 
 void kallsyms_release(struct kallsyms *kallsyms)

@@ -19,6 +19,8 @@ struct kallsyms {
 };
 
 bool kallsyms_read(struct kallsyms *kallsyms, const char *path, struct error *error);
+/* From text in memory, passing over lines that are no symbols. */
+void kallsyms_parse(struct kallsyms *kallsyms, pt_text text);
 void kallsyms_release(struct kallsyms *kallsyms);
 
 #endif

@@ -7,8 +7,10 @@
 #include "base/intern.h"
 #include "base/kernel_table.h"
 #include "base/text.h"
+
 #include "symbols/binary.h"
 #include "symbols/id_index.h"
+#include <stdlib.h>
 
 enum {
     PAGE = 4096,
@@ -185,8 +187,21 @@ static const char *find_table(struct kernel *kernel)
     return load_cached_table(kernel, &id) || load_found_vmlinux(kernel, &id) ? NULL : problem;
 }
 
+static void load_embedded_table(struct kernel *kernel)
+{
+    const struct source *source = kernel->origin->source;
+    pt_buffer text = {0};
+    if (source->ops->kallsyms && source->ops->kallsyms(source, &text)) {
+        kallsyms_parse(&kernel->symbols, pt_buffer_text(&text));
+        kernel->given = "the recording's kallsyms";
+    }
+    free(text.data);
+}
+
 void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count)
 {
+    if (!kernel->given)
+        load_embedded_table(kernel);
     kernel->problem = kernel->given ? check_given_table(kernel, seen, count) : find_table(kernel);
     kernel->checked = true;
 }

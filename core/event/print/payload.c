@@ -1,8 +1,10 @@
 /* Chooses between a type's print format and name=value pairs. */
 #include "event/print/printer.h"
 
+#include "base/text.h"
 #include "event/catalog.h"
 #include "event/print/binary.h"
+#include "event/print/ftrace.h"
 
 static void put_array(pt_buffer *out, const pt_event *event, const pt_field *field)
 {
@@ -83,6 +85,9 @@ void print_payload(pt_buffer *out, const pt_event *event, const struct print_nam
 {
     struct tracepoint *tracepoint = event_type_of(event->type)->tracepoint;
     if (!event->payload || (tracepoint && event->payload_size < tracepoint->min_size))
+        return;
+    if (tracepoint && PT_UNLIKELY(*tracepoint->name == 'f') &&
+        starts_with(tracepoint->name, "ftrace:") && put_ftrace_event(out, event, tracepoint, namer))
         return;
     struct printer *printer = tracepoint ? printer_of(tracepoint) : NULL;
     if (printer && printer->steps.count)
