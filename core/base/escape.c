@@ -1,4 +1,4 @@
-/* Keeps untrusted names as text in a terminal, in JSON and in CSV. */
+/* Keeps untrusted names as text in a terminal, in JSON, markup and CSV. */
 #include "base/text.h"
 
 size_t utf8_decode(pt_text text, uint32_t *code_point)
@@ -88,6 +88,24 @@ void pt_put_json(pt_buffer *out, pt_text text)
         text = after(text, PT_MAX(length, 1));
     }
     pt_put_char(out, '"');
+}
+
+void pt_put_markup(pt_buffer *out, pt_text text)
+{
+    while (text.length) {
+        uint32_t code;
+        size_t length = utf8_decode(text, &code);
+        if (!length || is_control(code) || code == 0xfffe || code == 0xffff) { /* XML has neither */
+            put_byte_escape(out, "\\x", text.data[0]);
+            length = 1;
+        } else if (length == 1 && strchr("<>&\"'", (int)code)) {
+            put_byte_escape(out, "&#x", text.data[0]);
+            pt_put_char(out, ';');
+        } else {
+            pt_put(out, (pt_text){text.data, length});
+        }
+        text = after(text, length);
+    }
 }
 
 static bool contains_any(pt_text text, const char *set)

@@ -162,3 +162,12 @@ size_t result_sort_column(const pt_result *result, const char *name)
     }
     return found;
 }
+
+void pt_describe_weight(pt_result *stacks, pt_unit unit, const char *label)
+{
+    if (stacks->table.kind != PT_RESULT_STACKS)
+        return;
+    pt_column *weight = &stacks->columns.items[stacks->table.key_count];
+    weight->unit = unit;
+    weight->label = pt_name_of(label)->data;
+}

@@ -94,6 +94,10 @@ static void finish(pt_run *run, void *state)
                *(const int64_t *)pt_map_value_at(self->weights, i));
     }
     pt_map_clear(self->weights);
+    if (self->count_samples)
+        pt_describe_weight(self->stacks, PT_UNIT_NONE, "samples");
+    else if (self->chosen)
+        profile_describe_weight(self->chosen, self->stacks);
     profiles_warn_of_others(&self->profiles, run, "collapsed", self->chosen);
 }
 

@@ -70,6 +70,13 @@ void profiles_warn_of_others(const struct profiles *profiles, pt_run *run, const
     free(names.data);
 }
 
+void profile_describe_weight(const struct profile *profile, pt_result *stacks)
+{
+    const char *name = profile->base_name->data;
+    bool is_clock = strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
+    pt_describe_weight(stacks, is_clock ? PT_UNIT_NS : PT_UNIT_NONE, name);
+}
+
 void profiles_release(struct profiles *profiles)
 {
     for (size_t i = 0; i < profiles->all.count; i++)

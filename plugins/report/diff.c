@@ -216,6 +216,7 @@ static void sum_by_stack(struct diff *self, pt_run *run, enum side side, pt_map 
 static void show_stacks(struct diff *self, pt_run *run)
 {
     pt_map *sums = pt_map_new(1, sizeof(uint64_t[SIDES]));
+    profile_describe_weight(self->inputs[AFTER].chosen, self->result);
     sum_by_stack(self, run, BEFORE, sums);
     sum_by_stack(self, run, AFTER, sums);
     for (size_t i = 0; i < pt_map_count(sums); i++) {

@@ -65,6 +65,7 @@ typedef struct pt_plugin {
      * in turn, with the same state, in which only names outlast an input. `release` is called once.
      */
     bool compares;
+    const char *default_output; /* the file to write, without -o, in place of a terminal */
 } pt_plugin;
 
 #ifdef PT_BUNDLED /* the build names each bundled plugin after its file */

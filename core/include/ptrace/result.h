@@ -83,6 +83,10 @@ PT_API void pt_group_add_real(pt_group *group, double amount);
 /* Adds to the column `sums[index]`. */
 PT_API void pt_group_sum(pt_group *group, size_t index, int64_t amount);
 
+/* Says what a stacks result's weights are, once that is known: "cycles", or a time in "cpu-clock".
+ */
+PT_API void pt_describe_weight(pt_result *stacks, pt_unit unit, const char *label);
+
 /* Adds a row to a table, with one value for each column. */
 PT_API void pt_add_row(pt_result *table, const pt_value *row);
 /* Whether a table with `keep` would take a row with this sort value: ask before building one. */

@@ -102,6 +102,8 @@ PT_API void pt_put_time(pt_buffer *out, uint64_t ns, unsigned decimals);
 PT_API void pt_put_printable(pt_buffer *out, pt_text text);
 /* A quoted JSON string. A byte that is not UTF-8 becomes the four characters \xNN. */
 PT_API void pt_put_json(pt_buffer *out, pt_text text);
+/* Printable text for XML or HTML, between tags or in a quoted attribute. */
+PT_API void pt_put_markup(pt_buffer *out, pt_text text);
 /* One CSV cell. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 PT_API void pt_put_csv(pt_buffer *out, pt_text text);
 
