@@ -34,6 +34,7 @@ struct source {
     struct catalog catalog;
     /* Why tracepoints lack their formats, if they do: explains a missing event. Or NULL. */
     const char *formats_missing;
+    uint64_t kernel_floor;    /* a 32-bit kernel that has no mapping lies above this; or zero */
     pt_buffer stored_symbols; /* what the input holds of its own symbols, for the symbols layer */
     struct error damage;      /* where the sound part of the input ends, if it ends early */
     bool monotonic;           /* a recording's times are known to be those of CLOCK_MONOTONIC */

@@ -75,6 +75,9 @@ static enum realm guess_realm(const struct symbols *symbols, const struct space 
         return REALM_KERNEL;
     if (space && space_find(space, address))
         return REALM_USER;
+    uint64_t floor = symbols->origin.source->kernel_floor;
+    if (floor && address >= floor)
+        return REALM_KERNEL;
     return space_find(symbols->kernel_space, address) ? REALM_KERNEL : REALM_USER;
 }
 

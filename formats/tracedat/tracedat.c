@@ -45,6 +45,10 @@ static struct source *open_trace(struct input *input, struct error *error)
     source->input.page_size = trace->abi.page_size;
     describe_instances(trace);
     survey_events(trace);
+    if (trace->abi.long_size == 4)
+        source->kernel_floor = 1 << 30; /* the lowest split of memory that Linux offers */
+    if (source->damage.status)
+        source->formats_missing = "it may have been in the damaged part";
     return source;
 }
 
