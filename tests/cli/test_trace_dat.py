@@ -48,11 +48,16 @@ def test_events_agree_with_trace_cmd(name: str) -> None:
 
 def test_stacks_are_joined_and_named_from_the_file() -> None:
     recorded = real("stacks.dat")
-    expected = re.findall(r"\t=> (\S+)$", recorded.reference("report"), re.MULTILINE)
-    rows = events(recorded.path.read_bytes())
-    stacks = [(row.get("stack") or [])[:8] for row in rows]  # all that the reference prints
-    named = [frame for stack in stacks for frame in stack if not frame.startswith("[")]
-    assert named == [frame for frame in expected if not frame.startswith("0x")] != []
+    printed = re.findall(
+        r"\[(\d+)\].*kernel_stack: +((?:\t=> .*\n)+)", recorded.reference("report")
+    )
+    rows = [row for row in events(recorded.path.read_bytes()) if row.get("stack")]
+    assert len(rows) == len(printed) > 50
+    printed.sort(key=lambda stack: int(stack[0]))
+    for row, (_, text) in zip(sorted(rows, key=lambda row: row["cpu"]), printed):
+        # The reference has eight lines whatever the depth, and addresses for unnamed frames.
+        for frame, expected in zip(row["stack"], text.split()[1::2]):
+            assert frame == expected or expected.startswith("0x")
 
 
 def test_an_event_in_two_instances_counts_once() -> None:
