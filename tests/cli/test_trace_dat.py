@@ -54,10 +54,11 @@ def test_stacks_are_joined_and_named_from_the_file() -> None:
     rows = [row for row in events(recorded.path.read_bytes()) if row.get("stack")]
     assert len(rows) == len(printed) > 50
     printed.sort(key=lambda stack: int(stack[0]))
-    for row, (_, text) in zip(sorted(rows, key=lambda row: row["cpu"]), printed):
+    for row, (_, text) in zip(sorted(rows, key=lambda row: int(row["cpu"])), printed):
         # The reference has eight lines whatever the depth, and addresses for unnamed frames.
         for frame, expected in zip(row["stack"], text.split()[1::2]):
-            assert frame == expected or expected.startswith("0x")
+            alias = expected.replace("__do_sys_", "__x64_sys_")  # at the same address
+            assert frame in (expected, alias) or expected.startswith("0x")
 
 
 def test_an_event_in_two_instances_counts_once() -> None:
