@@ -54,12 +54,12 @@ static void put_byte_escape(pt_buffer *out, const char *prefix, char byte)
     pt_put_hex(out, (uint8_t)byte, 2, '0');
 }
 
-void pt_put_printable(pt_buffer *out, pt_text text)
+static inline void put_escaped(pt_buffer *out, pt_text text, bool keep_controls)
 {
     while ((text = put_plain_prefix(out, text, false)).length) {
         uint32_t code;
         size_t length = utf8_decode(text, &code);
-        if (length && !is_control(code)) {
+        if (length && (keep_controls ? code != 0 : !is_control(code))) {
             pt_put(out, (pt_text){text.data, length});
         } else {
             put_byte_escape(out, "\\x", text.data[0]);
@@ -67,6 +67,16 @@ void pt_put_printable(pt_buffer *out, pt_text text)
         }
         text = after(text, length);
     }
+}
+
+void pt_put_printable(pt_buffer *out, pt_text text)
+{
+    put_escaped(out, text, false);
+}
+
+void pt_put_utf8(pt_buffer *out, pt_text text)
+{
+    put_escaped(out, text, true);
 }
 
 void pt_put_json(pt_buffer *out, pt_text text)

@@ -40,6 +40,9 @@ static const struct {
 #ifndef HAVE_LIBIBERTY
     {"demangling", "libiberty-dev"},
 #endif
+#ifndef HAVE_LIBSQLITE3
+    {"export to SQLite", "libsqlite3-dev"},
+#endif
 #ifndef HAVE_LIBPFM
     {"the names of CPU events", "libpfm4-dev"},
 #endif

@@ -136,7 +136,8 @@ static void run_live(struct job *job, const struct analysis *analysis, struct er
     options.command = analysis->command;
     /* A command's output would spoil a table that a program is to read. */
     options.keep_stdout =
-        !option_text(&analysis->shared, "output") && strcmp(job->report.format->name, "text") != 0;
+        !option_text(&analysis->shared, "output") &&
+        (strcmp(job->report.format->name, "text") != 0 || job->handlers[0].plugin->for_programs);
     struct target target;
     if (target_open(&target, &options, error)) {
         job->selection.pids = options.pids ? NULL : job->selection.pids;

@@ -234,6 +234,16 @@ pt_buffer *pt_output(pt_run *run, bool exclusive)
     return &session->output->buffer;
 }
 
+const char *pt_output_name(pt_run *run)
+{
+    return run->session->output->path;
+}
+
+const char *pt_output_draft(pt_run *run)
+{
+    return run->session->output->draft;
+}
+
 void pt_output_drain(pt_run *run)
 {
     output_drain(run->session->output);

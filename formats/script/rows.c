@@ -156,7 +156,8 @@ static void put_array(const struct row *row, const pt_event *event, const pt_fie
 
 static void put_args(const struct row *row, const struct layout *layout, const pt_event *event)
 {
-    if (!event->payload || !event->type->field_count) {
+    if (!event->payload || !event->type->field_count ||
+        (row->script->columns && !layout->lacks_columns)) {
         put_value(row, PT_NONE);
     } else if (!row->json) {
         pt_put_payload(row->script->run, empty_scratch(row->script), event);
@@ -219,7 +220,24 @@ static void put_sample(struct row *row, const pt_event *event, bool with_stack)
         bool known = event && pt_event_extra(event, EXTRAS[i].extra, &value.bits);
         put_cell(row, EXTRAS[i].field, EXTRAS[i].name, known ? value : PT_NONE);
     }
-    end_row(row);
+}
+
+static void put_field_cells(const struct row *row, const struct layout *layout,
+                            const pt_event *event)
+{
+    size_t filled = event->payload ? layout->cells.count : 0;
+    for (size_t i = 0; i < filled; i++) {
+        const pt_field *field = layout->cells.items[i];
+        pt_put_char(row->out, ',');
+        if (field && field->kind == PT_FIELD_ARRAY) {
+            pt_put_char(row->out, '"');
+            put_array(row, event, field);
+            pt_put_char(row->out, '"');
+        } else if (field) {
+            put_value(row, pt_read(event, field));
+        }
+    }
+    pt_put_repeated(row->out, ',', pt_map_count(row->script->columns) - filled);
 }
 
 void rows_put_event(struct layout *layout, const pt_event *event)
@@ -231,6 +249,9 @@ void rows_put_event(struct layout *layout, const pt_event *event)
     if (begin_cell(&row, SHOW_TRACE, "args"))
         put_args(&row, layout, event);
     put_sample(&row, event, layout->with_stack);
+    if (layout->script->columns)
+        put_field_cells(&row, layout, event);
+    end_row(&row);
 }
 
 static void put_loss(struct row *row, const pt_event *place, uint64_t lost)
@@ -249,6 +270,7 @@ void rows_put_loss(struct script *script, const pt_event *place, uint64_t lost)
 {
     struct row row = new_row(script, row_fields(script));
     put_loss(&row, place, lost);
+    end_row(&row);
 }
 
 void rows_put_heading(struct script *script)
@@ -256,6 +278,33 @@ void rows_put_heading(struct script *script)
     struct row row = new_row(script, row_fields(script));
     row.heading = true;
     put_loss(&row, &(pt_event){.task = &(pt_task){0}}, 0);
+    for (size_t i = 0; script->columns && i < pt_map_count(script->columns); i++) {
+        pt_put_string(empty_scratch(script), "args.");
+        pt_put(&script->scratch,
+               pt_name_text((const pt_name *)(uintptr_t)*pt_map_key_at(script->columns, i)));
+        pt_put_char(row.out, ',');
+        put_text(&row, pt_buffer_text(&script->scratch));
+    }
+    end_row(&row);
+    script->heading_written = true;
+}
+
+/* Fields of one name share a column, whatever their event. */
+static void assign_column(struct layout *layout, const pt_field *field)
+{
+    pt_map *columns = layout->script->columns;
+    const uint64_t key[] = {(uintptr_t)pt_name_of(field->name)};
+    size_t *column = pt_map_find(columns, key);
+    if (!column && !layout->script->heading_written) {
+        column = pt_map_insert(columns, key, NULL);
+        *column = pt_map_count(columns) - 1;
+    }
+    while (column && layout->cells.count <= *column)
+        *PT_PUSH(layout->cells) = NULL;
+    if (column && !layout->cells.items[*column])
+        layout->cells.items[*column] = field;
+    else
+        layout->lacks_columns = true;
 }
 
 void rows_prepare(struct layout *layout, const pt_type *type)
@@ -269,6 +318,8 @@ void rows_prepare(struct layout *layout, const pt_type *type)
     for (size_t i = 0, shown = 0; i < type->field_count; i++) {
         if (type->fields[i].common)
             continue;
+        if (layout->script->columns)
+            assign_column(layout, &type->fields[i]);
         pt_put_string(&layout->keys[i], shown++ ? "," : "");
         pt_put_json(&layout->keys[i], pt_text_of(type->fields[i].name));
         pt_put_char(&layout->keys[i], ':');

@@ -117,18 +117,46 @@ static void finish(pt_run *run, void *state)
     put_losses_until(state, NULL);
 }
 
+/* The heading waits for the first event, before which a stream may reveal more types. */
+static void on_table_event(void *state, const pt_event *event)
+{
+    struct layout *layout = state;
+    if (PT_UNLIKELY(!layout->script->heading_written))
+        rows_put_heading(layout->script);
+    rows_put_event(layout, event);
+}
+
+void script_start_table(pt_run *run, void *script)
+{
+    *(struct script *)script =
+        (struct script){run, pt_output(run, true), .style = STYLE_CSV, .max_stack = SIZE_MAX,
+                        .columns = pt_map_new(1, sizeof(size_t))};
+    pt_on(run, "*", on_table_event, script, .bind = bind_type, .optional = true,
+          .stack = !pt_input_of(run)->live);
+}
+
+void script_finish_table(pt_run *run, void *script)
+{
+    (void)run;
+    if (!((struct script *)script)->heading_written)
+        rows_put_heading(script);
+}
+
 static void free_layout(struct layout *layout)
 {
     for (size_t i = 0; i < layout->key_count; i++)
         free(layout->keys[i].data);
     free(layout->keys);
+    free(layout->cells.items);
     free(layout->label.data);
     free(layout);
 }
 
-static void release(void *state)
+void script_release(void *state)
 {
     struct script *script = state;
+    if (script->columns)
+        pt_map_free(script->columns);
     for (size_t i = 0; i < script->layouts.count; i++)
         free_layout(script->layouts.items[i]);
     for (size_t i = 0; i < PT_COUNT(script->frames); i++) {
@@ -160,4 +188,4 @@ PT_PLUGIN(.name = "script", .summary = "Print each event, as perf script does",
               {"show-lost-events", PT_OPTION_FLAG, "show where the kernel dropped events"},
               {"header", PT_OPTION_FLAG, "begin with what the recording says about itself"}),
           .state_size = sizeof(struct script), .start = start, .finish = finish,
-          .release = release);
+          .release = script_release);

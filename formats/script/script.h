@@ -70,6 +70,8 @@ struct script {
     struct frame_texts frames[SHOW_NAMES / SHOW_SYM + 1]; /* for each choice of names */
     PT_ARRAY(pt_gap) losses;
     size_t losses_shown;
+    pt_map *columns; /* where CSV gives each field a column: its name -> its number */
+    bool heading_written;
 };
 
 /* How the events of one type are written. */
@@ -80,6 +82,8 @@ struct layout {
     pt_buffer label; /* the event's name, ready to be copied */
     pt_buffer *keys; /* in JSON, the same for each field's name */
     size_t key_count;
+    PT_ARRAY(const pt_field *) cells; /* its field, or NULL, for the first of `columns` */
+    bool lacks_columns;               /* it came after the heading, with new fields */
 };
 
 typedef void frame_writer(struct script *script, pt_buffer *out, const pt_frame *frame,
@@ -90,6 +94,11 @@ pt_text frame_text(struct script *script, const pt_frame *frame, uint32_t fields
                    frame_writer *write);
 /* The event's frames, as far as --max-stack allows. */
 pt_frames shown_frames(struct script *script, const pt_event *event);
+
+/* For `export`: CSV in which each field has a column. */
+void script_start_table(pt_run *run, void *script);
+void script_finish_table(pt_run *run, void *script);
+void script_release(void *state);
 
 /* text.c: perf script's layout. */
 void text_prepare(struct layout *layout, const pt_type *type);

@@ -66,6 +66,7 @@ typedef struct pt_plugin {
      */
     bool compares;
     const char *default_output; /* the file to write, without -o, in place of a terminal */
+    bool for_programs; /* programs read its output, so a traced command may not write there too */
 } pt_plugin;
 
 #ifdef PT_BUNDLED /* the build names each bundled plugin after its file */
@@ -197,6 +198,13 @@ PT_API bool pt_output_is_terminal(pt_run *run);
 PT_API pt_buffer *pt_output(pt_run *run, bool exclusive);
 /* Sends the output on if much has gathered. ptrace does so between events; `finish` may too. */
 PT_API void pt_output_drain(pt_run *run);
+/* The name given with -o; NULL for standard output. */
+PT_API const char *pt_output_name(pt_run *run);
+/*
+ * For a library that opens files itself: the path of the empty file that gets that name if the run
+ * succeeds. Own the output, and close the file by `release`. NULL if the output is no regular file.
+ */
+PT_API const char *pt_output_draft(pt_run *run);
 
 /* ---- The recorded kernel's names ---- */
 

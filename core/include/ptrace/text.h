@@ -100,6 +100,8 @@ PT_API void pt_put_time(pt_buffer *out, uint64_t ns, unsigned decimals);
 
 /* Control characters and invalid UTF-8 become \xNN, so a terminal shows them and obeys nothing. */
 PT_API void pt_put_printable(pt_buffer *out, pt_text text);
+/* Only NUL and invalid UTF-8 become \xNN, for formats that hold any other text. */
+PT_API void pt_put_utf8(pt_buffer *out, pt_text text);
 /* A quoted JSON string. A byte that is not UTF-8 becomes the four characters \xNN. */
 PT_API void pt_put_json(pt_buffer *out, pt_text text);
 /* Printable text for XML or HTML, between tags or in a quoted attribute. */
