@@ -17,4 +17,7 @@ struct print_namer {
  */
 void print_payload(pt_buffer *out, const pt_event *event, const struct print_namer *namer);
 
+/* Whether the print format shows the field as a place in the kernel's code. */
+bool is_printed_as_symbol(const pt_type *type, const pt_field *field);
+
 #endif

@@ -7,6 +7,8 @@
 #include "event/sample.h"
 #include "event/sideband.h"
 
+struct aggregation;
+
 struct loss {
     int32_t cpu;         /* -1 when unknown */
     uint64_t start, end; /* the last event before it, and the first after */
@@ -50,6 +52,12 @@ struct source_ops {
     bool (*stream)(struct source *source, struct sink *sink, struct quality *quality,
                    struct error *error);
     void (*close)(struct source *source);
+    /* Optional: undertakes to count these events itself, or says in `refusal` why it cannot. */
+    bool (*aggregate)(struct source *source, struct aggregation *aggregation,
+                      struct error *refusal);
+    /* With that: adds up what happened before `until`. UINT64_MAX comes last, after `stream`. */
+    void (*collect)(struct source *source, uint64_t until, struct quality *quality,
+                    struct error *error);
     /* Optional: appends the kallsyms that the input holds. False if it has none. */
     bool (*kallsyms)(const struct source *source, pt_buffer *text);
 };

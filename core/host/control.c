@@ -45,6 +45,8 @@ bool pt_failed(pt_run *run)
 void pt_stop(pt_run *run)
 {
     struct session *session = run->session;
+    if (!run->stopped)
+        run->stopped_at = session->timeline.now;
     run->stopped = session->choosy = true;
     for (size_t i = 0; i < session->runs.count; i++)
         if (session->runs.items[i]->named && !session->runs.items[i]->stopped)

@@ -95,14 +95,19 @@ static bool number_is_listed(const struct ranges *list, int32_t number)
     return !list->count || ranges_contain(list, number);
 }
 
+bool selection_has_names(struct selection *selection, const pt_name *comm, const pt_name *cgroup)
+{
+    return name_is_listed(selection, selection->comms, comm, comm_matches) &&
+           name_is_listed(selection, selection->cgroups, cgroup, cgroup_matches);
+}
+
 bool selection_has_task(struct selection *selection, const pt_task *task)
 {
     return number_is_listed(&selection->pids, task->pid >= 0 ? task->pid : task->tid) &&
            number_is_listed(&selection->tids, task->tid) &&
            (!selection->followed_only || task_of(task)->followed) &&
            (!selection->hidden_pid || task->pid != selection->hidden_pid) &&
-           name_is_listed(selection, selection->comms, task->comm, comm_matches) &&
-           name_is_listed(selection, selection->cgroups, task->cgroup, cgroup_matches);
+           selection_has_names(selection, task->comm, task->cgroup);
 }
 
 bool selection_has_event(struct selection *selection, const pt_event *event, uint64_t start,

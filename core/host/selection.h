@@ -29,6 +29,8 @@ bool selection_init(struct selection *selection, const struct selection_options 
                     struct error *error);
 void selection_release(struct selection *selection);
 
+/* By --comm and --cgroup alone. */
+bool selection_has_names(struct selection *selection, const pt_name *comm, const pt_name *cgroup);
 bool selection_has_task(struct selection *selection, const pt_task *task);
 /* The event lasted from `start` to `end`. */
 bool selection_has_event(struct selection *selection, const pt_event *event, uint64_t start,

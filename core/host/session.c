@@ -92,6 +92,8 @@ static bool start_handlers(struct session *session)
 static bool stream(struct session *session)
 {
     struct source *source = session->source;
+    if (!counts_offer(session))
+        return false;
     session->phase = STREAMING;
     progress_start(&session->progress);
     struct error error = {0};
@@ -127,6 +129,7 @@ static void explain_selection(const struct session *session)
 static bool finish_handlers(struct session *session)
 {
     session->phase = FINISHING;
+    counts_finish(session);
     for (size_t i = 0; i < session->runs.count && !session_failed(session); i++) {
         pt_run *run = session->runs.items[i];
         if (run->started && run->plugin->finish)
@@ -161,6 +164,7 @@ static void tear_down(struct session *session)
         free(session->runs.items[i]->state);
         free(session->runs.items[i]);
     }
+    counts_release(&session->counts);
     report_free(session->report);
     if (session->symbols)
         symbols_free(session->symbols);

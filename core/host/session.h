@@ -3,6 +3,7 @@
 #define HOST_SESSION_H
 
 #include "base/heap.h"
+#include "event/aggregate.h"
 #include "host/host.h"
 #include "host/kernel_names.h"
 #include "machine/tracker.h"
@@ -14,6 +15,7 @@ struct pt_run {
     void *state;
     bool named; /* by the user, rather than started for its events */
     bool wanted, started, stopped;
+    uint64_t stopped_at;
     bool ranking;
     size_t rank; /* its place in the order of finishing, from one */
 };
@@ -78,6 +80,14 @@ struct patterns {
     size_t count, capacity;
 };
 
+struct counts_of_run {
+    PT_ARRAY(struct count *) all;
+    struct aggregation offer;
+    bool handed_over; /* the source took the offer */
+    pt_map *notes;    /* from the id of a stack or string to its pt_value */
+    pt_run notes_run; /* takes the notes, whichever handlers have stopped */
+};
+
 enum phase { STARTING, STREAMING, FINISHING };
 
 struct session {
@@ -98,6 +108,7 @@ struct session {
     PT_ARRAY(pt_run *) runs; /* publishers first, each before those that depend on it */
     PT_ARRAY(struct subscription) subscriptions;
     struct hooks task_ends;
+    struct counts_of_run counts;
     pt_run *output_owner;
     bool has_results;
     /* The required events that the input lacks, and all that were asked for. */
@@ -153,6 +164,14 @@ void timeline_release(struct timeline *timeline);
 /* api.c: for the layers that are given a function to name things with. */
 const pt_frame *name_kernel_address(void *session, uint64_t address);
 pt_frames name_stack(void *session, const pt_stack *stack);
+
+/* count.c and count_offer.c */
+/* Lets the source keep the counts that it can, once the handlers have started. */
+bool counts_offer(struct session *session);
+/* Brings the results of those up to a tick's time. */
+void counts_collect(struct session *session, uint64_t until);
+void counts_finish(struct session *session);
+void counts_release(struct counts_of_run *counts);
 
 /* progress.c */
 void progress_start(struct progress *progress);

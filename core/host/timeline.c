@@ -95,6 +95,7 @@ static void fire_tick(struct session *session, struct hook *tick, uint64_t until
     uint64_t time = tick->due, behind = (until - time) / tick->interval;
     tick->due = later_by(time, (behind > MAX_TICKS_AT_ONCE ? behind : 1) * tick->interval);
     session->timeline.now = PT_MAX(session->timeline.now, time);
+    counts_collect(session, time);
     tick->on_tick(tick->state, time);
     output_drain(session->output);
 }

@@ -96,6 +96,7 @@ void options_open(lua_State *lua);
 void subscribe_open(lua_State *lua);
 void spans_open(lua_State *lua);
 void results_open(lua_State *lua);
+void count_open(lua_State *lua);
 void helpers_open(lua_State *lua);
 
 /* ---- print.c ---- */
@@ -202,6 +203,13 @@ void event_deliver(void *state, const pt_event *event);
 
 /* ---- subscribe.c ---- */
 
+void check_starting(lua_State *lua, const char *function);
+/* Keeps the function at `index` for as long as the script lasts. */
+struct callback *check_callback(lua_State *lua, int index);
+/* Calls it with the value on top. */
+void callback_call(const struct callback *callback, const char *during);
+/* In nanoseconds. */
+uint64_t check_interval(lua_State *lua, int index, const char *function);
 void subscribe_finish(struct script *script);
 
 #endif

@@ -120,6 +120,7 @@ static int open_module(lua_State *lua)
     subscribe_open(lua);
     spans_open(lua);
     results_open(lua);
+    count_open(lua);
     helpers_open(lua);
     lua_newtable(lua);
     lua_pushcfunction(lua, unknown_function);

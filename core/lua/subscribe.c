@@ -1,13 +1,13 @@
 /* The calls by which a script asks to be called: on events, ticks, gaps and the end. */
 #include "binding.h"
 
-static void check_starting(lua_State *lua, const char *function)
+void check_starting(lua_State *lua, const char *function)
 {
     if (script_of(lua)->phase != PHASE_STARTING)
         raise_error(lua, "%s must be called as the script starts, not from a handler", function);
 }
 
-static struct callback *check_callback(lua_State *lua, int index)
+struct callback *check_callback(lua_State *lua, int index)
 {
     luaL_checktype(lua, index, LUA_TFUNCTION);
     struct callback *callback = push_lasting(lua, sizeof *callback, 0);
@@ -16,8 +16,7 @@ static struct callback *check_callback(lua_State *lua, int index)
     return callback;
 }
 
-/* Calls it with the value on top. */
-static void call(const struct callback *callback, const char *during)
+void callback_call(const struct callback *callback, const char *during)
 {
     lua_State *lua = callback->script->lua;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, callback->function);
@@ -67,20 +66,28 @@ static void deliver_tick(void *state, uint64_t time)
 {
     const struct callback *callback = state;
     lua_pushinteger(callback->script->lua, (lua_Integer)time);
-    call(callback, "a tick of pt.every");
+    callback_call(callback, "a tick of pt.every");
+}
+
+uint64_t check_interval(lua_State *lua, int index, const char *function)
+{
+    uint64_t interval = 0;
+    if (lua_type(lua, index) == LUA_TNUMBER)
+        interval = (uint64_t)PT_MAX(luaL_checkinteger(lua, index), 0);
+    else if (!pt_parse_duration(luaL_checkstring(lua, index), &interval))
+        interval = 0;
+    if (interval < 1000) /* pt.every(1, ...) is surely not meant as a nanosecond */
+        raise_error(lua,
+                    "%s: give an interval of at least 1us, as text such as \"100ms\" or in "
+                    "nanoseconds",
+                    function);
+    return interval;
 }
 
 static int every(lua_State *lua)
 {
     check_starting(lua, "pt.every");
-    uint64_t interval = 0;
-    if (lua_type(lua, 1) == LUA_TNUMBER)
-        interval = (uint64_t)PT_MAX(luaL_checkinteger(lua, 1), 0);
-    else if (!pt_parse_duration(luaL_checkstring(lua, 1), &interval))
-        interval = 0;
-    if (interval < 1000) /* pt.every(1, ...) is surely not meant as a nanosecond */
-        raise_error(lua, "pt.every: give an interval of at least 1us, as text such as \"100ms\" "
-                         "or in nanoseconds");
+    uint64_t interval = check_interval(lua, 1, "pt.every");
     pt_every(run_of(lua), interval, deliver_tick, check_callback(lua, 2));
     return 0;
 }
@@ -95,7 +102,7 @@ static void deliver_gap(void *state, const pt_gap *gap)
     set_field(lua, "start", PT_UINT(gap->start));
     set_field(lua, "stop", PT_UINT(gap->end));
     set_field(lua, "lost", gap->lost ? PT_UINT(gap->lost) : PT_NONE);
-    call(callback, "a gap");
+    callback_call(callback, "a gap");
 }
 
 static int on_gap(lua_State *lua)
@@ -116,7 +123,7 @@ void subscribe_finish(struct script *script)
 {
     for (size_t i = 0; i < script->end_callbacks.count && !pt_failed(script->run); i++) {
         lua_pushinteger(script->lua, (lua_Integer)pt_now(script->run));
-        call(script->end_callbacks.items[i], "the end of the input");
+        callback_call(script->end_callbacks.items[i], "the end of the input");
     }
 }
 

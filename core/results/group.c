@@ -71,6 +71,15 @@ void pt_group_sum(pt_group *group, size_t index, int64_t amount)
         group->sums[index] += amount;
 }
 
+void group_add_many(pt_group *group, uint64_t count, wide_sum sum, int32_t octave)
+{
+    group->total += count;
+    if (group->result->table.kind == PT_RESULT_HISTOGRAM)
+        buckets_add(group->octaves, octave, count);
+    else if (group->result->sum_count)
+        group->sums[0] += sum;
+}
+
 static void merge_stats(struct stats *into, const struct stats *from)
 {
     into->count += from->count;

@@ -33,6 +33,8 @@ struct pt_group {
 
 pt_group *group_new(pt_result *result);
 void group_release(pt_group *group);
+/* Adds events at once: to counts, with `sum` for their first sum; to a histogram, in `octave`. */
+void group_add_many(pt_group *group, uint64_t count, wide_sum sum, int32_t octave);
 void group_merge(pt_group *into, const pt_group *from);
 /* Fills the cells that follow the keys; for a histogram, one with the number of amounts. */
 void group_cells(pt_group *group, pt_value *cells);

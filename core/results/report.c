@@ -211,6 +211,15 @@ void pt_result_flush(pt_result *result, uint64_t time)
     output_flush(result->report->writer.output);
 }
 
+void result_hand_over(pt_result *result, pt_row_handler *each, void *state, uint64_t time)
+{
+    const struct table *table = &result->table;
+    result_tabulate(result, result->sort, SIZE_MAX);
+    for (size_t i = 0; i < table->row_count; i++)
+        each(state, table->columns, table->rows[i]->cells, table->column_count, time);
+    empty_result(result);
+}
+
 static void finish_result(struct report *report, pt_result *result)
 {
     struct table *table = &result->table;

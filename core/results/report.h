@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "base/quality.h"
 
-#include <ptrace/result.h>
+#include <ptrace/count.h>
 #include <ptrace/stack.h>
 
 /* An output format; see results/writer.h. */
@@ -38,6 +38,8 @@ pt_result *report_add(struct report *report, const char *handler, const pt_resul
                       struct error *error);
 /* Checks the options against the results, once the handlers have started. */
 bool report_check(struct report *report, struct error *error);
+/* Gives `each` the rows that a result holds, in its own order, and empties it. */
+void result_hand_over(pt_result *result, pt_row_handler *each, void *state, uint64_t time);
 /* Writes every result, and then the counters. */
 void report_write(struct report *report, const struct quality *quality);
 

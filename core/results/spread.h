@@ -29,6 +29,9 @@ static inline int32_t octave_of(int64_t amount)
     return amount < 0 ? ~bits : bits;
 }
 
+/* That of unsigned amounts from 2^63 on. */
+enum { LAST_OCTAVE = 64 };
+
 int32_t octave_of_real(double amount);
 double octave_start(int32_t octave);
 

@@ -128,3 +128,17 @@ bool pt_put_field_names(pt_buffer *out, const pt_type *type, const pt_field *fie
     while (!step->literal.length && is_text_of(step, field));
     return true;
 }
+
+bool is_printed_as_symbol(const pt_type *type, const pt_field *field)
+{
+    struct tracepoint *tracepoint = event_type_of(type)->tracepoint;
+    const struct printer *printer = tracepoint ? printer_of(tracepoint) : NULL;
+    for (size_t i = 0; printer && i < printer->steps.count; i++) {
+        const struct step *step = &printer->steps.items[i];
+        if (step->conversion == CONVERT_SYMBOL && step->argument->input == field &&
+            !step->argument->other_inputs)
+            return true;
+    }
+    /* Older kernels print the slab allocator's callers in hex. */
+    return tracepoint && strcmp(field->name, "call_site") == 0;
+}

@@ -5,6 +5,7 @@
 #ifndef PTRACE_PLUGIN_H
 #define PTRACE_PLUGIN_H
 
+#include <ptrace/count.h>
 #include <ptrace/derived.h>
 #include <ptrace/input.h>
 #include <ptrace/result.h>
