@@ -13,6 +13,15 @@
 
 static const char DEFAULT_INPUT[] = "perf.data";
 
+static const char *chosen_format(const struct option_set *shared, const struct job *job)
+{
+    const char *format =
+        option_text(shared, "format") ?: format_of_path(option_text(shared, "output"));
+    for (size_t i = 0; !format && i < job->handler_count; i++)
+        format = job->handlers[i].plugin->format;
+    return format ?: "text";
+}
+
 static bool describe_job(const struct option_set *shared, struct job *job, struct error *error)
 {
     job->selection = (struct selection_options){
@@ -26,7 +35,7 @@ static bool describe_job(const struct option_set *shared, struct job *job, struc
     if (option_flag(shared, "inline") || option_flag(shared, "no-inline"))
         job->symbols.inlining = option_flag(shared, "no-inline") ? INLINE_NEVER : INLINE_ALWAYS;
     job->report =
-        (struct report_options){find_writer(option_text(shared, "format"), error),
+        (struct report_options){find_writer(chosen_format(shared, job), error),
                                 option_text(shared, "sort"), option_int(shared, "top", -1)};
     if (option_int(shared, "top", 0) < 0)
         return fail_usage(error, "--top cannot be negative");

@@ -1,6 +1,7 @@
 #include "cli/formats.h"
 
 #include "csv/csv.h"
+#include "html/html.h"
 #include "perfdata/perfdata.h"
 #include "text/text.h"
 #include "tracedat/tracedat.h"
@@ -9,7 +10,8 @@
 #include <stdlib.h>
 
 static const struct source_format *const SOURCES[] = {&perfdata_format, &tracedat_format};
-static const struct writer_format *const WRITERS[] = {&text_format, &json_format, &csv_format};
+static const struct writer_format *const WRITERS[] = {&text_format, &json_format, &csv_format,
+                                                      &html_format};
 
 /* What users hand over by mistake, and what to do about it. */
 static const struct {
@@ -78,5 +80,14 @@ const struct writer_format *find_writer(const char *name, struct error *error)
         pt_put_format(&names, "%s%s", i ? "|" : "", WRITERS[i]->name);
     error_set(error, STATUS_USAGE, "--format takes %s, not '%s'", pt_buffer_string(&names), name);
     free(names.data);
+    return NULL;
+}
+
+const char *format_of_path(const char *path)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; dot && i < PT_COUNT(WRITERS); i++)
+        if (strcasecmp(dot + 1, WRITERS[i]->name) == 0)
+            return WRITERS[i]->name;
     return NULL;
 }

@@ -9,5 +9,7 @@
 struct source *open_source(struct input *input, struct error *error);
 /* NULL, with a usage error, if there is none of that name. */
 const struct writer_format *find_writer(const char *name, struct error *error);
+/* The format that a file's name ends in, as "out.json" does. NULL for any other, and for NULL. */
+const char *format_of_path(const char *path);
 
 #endif

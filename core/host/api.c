@@ -188,7 +188,8 @@ pt_result *pt_result_new(pt_run *run, const pt_result_spec *given)
     struct session *session = run->session;
     pt_result_spec spec;
     copy_sized(&spec, sizeof spec, given, given->size);
-    const char *prefix = session->job->handler_count > 1 ? run->plugin->name : NULL;
+    const char *prefix =
+        session->job->handler_count > 1 || run->companion_options ? run->plugin->name : NULL;
     struct error error = {0};
     pt_result *result = report_add(session->report, prefix, &spec, &error);
     if (error.status != STATUS_OK)

@@ -49,9 +49,9 @@ static struct comparison *comparison_of(const pt_run *run)
     return run->named ? run->session->job->comparison : NULL;
 }
 
-static void start_run(pt_run *run)
+void start_run(pt_run *run)
 {
-    if (!run->wanted || session_failed(run->session))
+    if (!run->wanted || run->started || session_failed(run->session))
         return;
     run->started = true;
     struct comparison *comparison = comparison_of(run);
@@ -162,6 +162,7 @@ static void tear_down(struct session *session)
     }
     for (size_t i = 0; i < session->runs.count; i++) {
         free(session->runs.items[i]->state);
+        free(session->runs.items[i]->companion_options);
         free(session->runs.items[i]);
     }
     counts_release(&session->counts);

@@ -13,7 +13,8 @@ struct pt_run {
     const pt_plugin *plugin;
     const pt_value *options; /* NULL for a publisher that the user did not name */
     void *state;
-    bool named; /* by the user, rather than started for its events */
+    bool named;                  /* by the user, rather than started for its events */
+    pt_value *companion_options; /* what `options` points to, if another handler started it */
     bool wanted, started, stopped;
     uint64_t stopped_at;
     bool ranking;
@@ -127,6 +128,9 @@ static inline bool session_failed(const struct session *session)
 {
     return session->error->status != STATUS_OK;
 }
+
+/* session.c: starts a run that is wanted, once. */
+void start_run(pt_run *run);
 
 /* publishers.c: makes a run of each handler and publisher, and a type of each derived event. */
 bool plan_runs(struct session *session);

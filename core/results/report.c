@@ -129,6 +129,8 @@ bool report_check(struct report *report, struct error *error)
 
 static size_t row_limit(const struct report *report, const struct table *table)
 {
+    if (table->drawn)
+        return SIZE_MAX;
     if (report->options.top >= 0)
         return report->options.top ? (size_t)report->options.top : SIZE_MAX;
     bool whole = table->stream || table->summary || table->kind == PT_RESULT_HISTOGRAM ||

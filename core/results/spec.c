@@ -129,6 +129,7 @@ bool result_define(pt_result *result, const pt_result_spec *spec, struct error *
     table->summary = spec->summary && spec->kind == PT_RESULT_TABLE;
     table->annotate = spec->annotate;
     table->hide_empty = spec->hide_empty;
+    table->drawn = spec->drawn && spec->stream;
     result->keep = spec->keep;
     if (spec->sort) {
         result->sort = result_sort_column(result, spec->sort);

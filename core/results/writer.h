@@ -27,7 +27,7 @@ struct table {
     pt_result_kind kind;
     const pt_column *columns; /* each has a label */
     size_t column_count, key_count;
-    bool stream, summary, annotate, baseline, hide_empty;
+    bool stream, summary, annotate, baseline, hide_empty, drawn;
 
     const char *time_column; /* a name for `time`; NULL unless the result has been flushed */
     pt_value time;           /* of this flush; NONE for what was added after the last one */

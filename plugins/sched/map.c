@@ -142,8 +142,7 @@ static void start(pt_run *run, void *state)
     self->width = (int32_t)width;
     self->compact = pt_option_flag(run, "compact");
     self->per_task = pt_input_of(run)->per_task;
-    const char *format = pt_output_format(run);
-    self->draws = strcmp(format, "json") != 0 && strcmp(format, "csv") != 0;
+    self->draws = strcmp(pt_output_format(run), "text") == 0;
     self->threads = pt_task_slot(run, sizeof(struct thread));
     self->table = pt_table(
         run, "map", .title = "What each CPU runs (* switches, . idle, - not selected, ? unknown)",

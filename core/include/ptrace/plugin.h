@@ -67,7 +67,8 @@ typedef struct pt_plugin {
      */
     bool compares;
     const char *default_output; /* the file to write, without -o, in place of a terminal */
-    bool for_programs; /* programs read its output, so a traced command may not write there too */
+    bool for_programs;  /* programs read its output, so a traced command may not write there too */
+    const char *format; /* of its results, unless --format or the -o name says; NULL for text */
 } pt_plugin;
 
 #ifdef PT_BUNDLED /* the build names each bundled plugin after its file */
@@ -93,6 +94,12 @@ PT_API int64_t pt_option_int(pt_run *run, const char *name);
 PT_API const char *pt_sort_option(pt_run *run);
 /* For a plugin that `compares`: whether this is the first input, whose results are not written. */
 PT_API bool pt_is_baseline(pt_run *run);
+
+/*
+ * In `start`: runs a bundled handler in the same pass, with these of its flags set (the list may be
+ * NULL). Its results are named "handler.result". Nothing happens if it is running already.
+ */
+PT_API void pt_start_companion(pt_run *run, const char *handler, const char *const *flags);
 
 /* ---- Subscribing ---- */
 

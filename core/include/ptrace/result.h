@@ -54,6 +54,7 @@ typedef struct pt_result_spec {
     bool annotate;            /* stacks: mark kernel, JIT and inline frames _[k], _[j], _[i] */
     bool hide_empty;          /* text leaves it out when it has no rows */
     bool baseline; /* stacks: each has an earlier weight too, fed by pt_group_sum(group, 0, n) */
+    bool drawn;    /* streams: whole numbers, text and stacks that the page of `view` draws */
 } pt_result_spec;
 
 typedef struct pt_result pt_result;
