@@ -66,7 +66,7 @@ static const pt_name *take_scratch(struct encoder *self)
 }
 
 /* A frame's address is an offset into its file, so each file is mapped at zero. */
-static uint64_t mapping_id(struct encoder *self, const pt_name *library)
+uint64_t mapping_id(struct encoder *self, const pt_name *library)
 {
     uint64_t id;
     if (!assign_id(self->mappings, PT_WORDS((uintptr_t)library), &id))

@@ -48,6 +48,7 @@ void encoder_close(struct encoder *self);
 
 /* NULL is the empty string. */
 uint64_t string_id(struct encoder *self, const pt_name *name);
+uint64_t mapping_id(struct encoder *self, const pt_name *library);
 /* Appends the ids of a stack's locations as varints, the leaf first. */
 void put_location_ids(struct encoder *self, pt_buffer *out, pt_frames frames);
 

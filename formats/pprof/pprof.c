@@ -134,12 +134,16 @@ static void put_id_label(struct profile *self, const char *name, uint64_t id)
     PUT_NUMBERS(&self->sample, SAMPLE_LABEL, key, 0, id, id ? 0 : key);
 }
 
+static pt_frames frames_of(const struct profile *self, const uint64_t *key)
+{
+    return pt_stack_frames(self->run, (const pt_stack *)(uintptr_t)key[KEY_STACK]);
+}
+
 static void put_sample(struct profile *self, const uint64_t *key, const struct sum *sum)
 {
     struct encoder *encoder = &self->encoder;
     size_t place = ((const struct series *)(uintptr_t)key[KEY_SERIES])->place;
-    put_location_ids(encoder, &self->numbers,
-                     pt_stack_frames(self->run, (const pt_stack *)(uintptr_t)key[KEY_STACK]));
+    put_location_ids(encoder, &self->numbers, frames_of(self, key));
     put_nested(&self->sample, SAMPLE_LOCATIONS, &self->numbers);
     pt_put_repeated(&self->numbers, 0, 2 * place);
     put_varint(&self->numbers, sum->count);
@@ -155,12 +159,41 @@ static void put_sample(struct profile *self, const uint64_t *key, const struct s
     encoder_drain(encoder, false);
 }
 
+static const pt_name *program_in(pt_frames frames)
+{
+    for (size_t i = 0; i < frames.count; i++) {
+        const pt_name *file = frames.items[i]->library;
+        if (file && file->data[0] == '/' && !strstr(file->data, ".so") &&
+            !(frames.items[i]->flags & (PT_FRAME_KERNEL | PT_FRAME_JIT)))
+            return file;
+    }
+    return NULL;
+}
+
+/* pprof names a profile after its first mapping: make that the commonest stack's program. */
+static void put_main_mapping(struct profile *self)
+{
+    const pt_name *best = NULL;
+    uint64_t most = 0;
+    for (size_t i = 0; i < pt_map_count(self->sums); i++) {
+        const struct sum *sum = pt_map_value_at(self->sums, i);
+        const pt_name *program = program_in(frames_of(self, pt_map_key_at(self->sums, i)));
+        if (program && sum->count > most) {
+            best = program;
+            most = sum->count;
+        }
+    }
+    if (best)
+        mapping_id(&self->encoder, best);
+}
+
 static void finish(pt_run *run, void *state)
 {
     struct profile *self = state;
     if (!encoder_open(&self->encoder, run))
         return;
     put_heading(self);
+    put_main_mapping(self);
     for (size_t i = 0; i < pt_map_count(self->sums); i++)
         put_sample(self, pt_map_key_at(self->sums, i), pt_map_value_at(self->sums, i));
     encoder_drain(&self->encoder, true);

@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import pty
+import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -103,6 +104,18 @@ def test_pprof_of_a_profile() -> None:
     assert 2.7 < heavy / light < 3.2
     files = {Path(profile.text(m, 5)).name: profile.text(m, 6) for m in profile.mappings.values()}
     assert len(files["prof_fp"]) == 40
+    assert next(iter(files)) == "prof_fp"
+
+
+def test_pprof_has_inlined_functions_and_lines(tmp_path: Path) -> None:
+    folder, path = tool.RECORDINGS / "dwarf", tmp_path / "perf.data"
+    subprocess.run(["zstd", "-dq", folder / "6.1.data.zst", "-o", path], check=True)
+    profile = Profile("-i", path, "--symfs", folder)
+    inlined = [n for n in profile.locations if profile.names(n) == ["inlined_mix", "leaf_heavy"]]
+    assert inlined
+    for line in map(message, profile.locations[inlined[0]][4]):
+        assert profile.text(profile.functions[line[1][0]], 4).endswith("prof.c")
+        assert sum(line[2]) > 0
 
 
 def test_pprof_keeps_events_and_threads_apart(tmp_path: Path) -> None:
