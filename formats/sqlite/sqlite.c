@@ -16,12 +16,22 @@
 
 #define FUNCTIONS(X)                                                                               \
     X(open_v2)                                                                                     \
-    X(close) X(exec) X(errmsg) X(prepare_v2) X(bind_int64) X(bind_text) X(bind_null) X(step)       \
-        X(reset) X(finalize)
+    X(close)                                                                                       \
+    X(exec) X(errmsg) X(prepare_v2) X(bind_int64) X(bind_text) X(bind_null) X(step) X(reset)       \
+        X(finalize)
 #define DECLARE(name) __typeof__(sqlite3_##name) *(name);
 #define LOAD(name) self->name = dlsym(library, "sqlite3_" #name);
 
-enum { COPY_BLOCK = 64 << 10 };
+enum { COPY_BLOCK = 64 << 10, BATCH_VALUES = 256 };
+
+/* Rows that wait for one INSERT, as a statement costs more than a row does. */
+struct batch {
+    const struct sql_table *table;
+    size_t capacity, rows;
+    pt_value *values; /* the `bits` of a text are its offset in `texts` */
+    pt_buffer texts;
+    sqlite3_stmt *statement;
+};
 
 struct database {
     FUNCTIONS(DECLARE)
@@ -29,7 +39,7 @@ struct database {
     sqlite3 *db;
     int spool; /* where the database is built when the output is a pipe; else -1 */
     struct sql *sql;
-    PT_ARRAY(sqlite3_stmt *) statements;
+    PT_ARRAY(struct batch *) batches;
     pt_buffer text;
 };
 
@@ -65,33 +75,64 @@ static void create(void *state, struct sql_table *table)
         pt_put_format(text, ", PRIMARY KEY (%s)) WITHOUT ROWID", table->key);
     else
         pt_put_char(text, ')');
-    if (!execute(self, pt_buffer_string(text)))
+    execute(self, pt_buffer_string(text));
+    struct batch *batch = pt_alloc(1, sizeof *batch);
+    *batch = (struct batch){table, PT_MAX(BATCH_VALUES / table->column_count, 1)};
+    batch->values = pt_alloc(batch->capacity * table->column_count, sizeof *batch->values);
+    table->handle = *PT_PUSH(self->batches) = batch;
+}
+
+/* OR FAIL spares SQLite the means to undo the statement. */
+static void prepare(struct database *self, struct batch *batch)
+{
+    pt_buffer *text = new_text(self);
+    pt_put_format(text, "INSERT OR FAIL INTO \"%s\" VALUES ", batch->table->name);
+    for (size_t row = 0; row < batch->rows; row++) {
+        pt_put_string(text, row ? ", (1" : "(1");
+        for (size_t i = 0; i < batch->table->column_count; i++)
+            pt_put_string(text, ", ?");
+        pt_put_char(text, ')');
+    }
+    self->finalize(batch->statement);
+    check(self, self->prepare_v2(self->db, pt_buffer_string(text), -1, &batch->statement, NULL));
+}
+
+static void flush(struct database *self, struct batch *batch)
+{
+    if (!batch->statement || batch->rows < batch->capacity)
+        prepare(self, batch);
+    int count = (int)(batch->rows * batch->table->column_count);
+    const char *text = pt_buffer_text(&batch->texts).data;
+    batch->rows = batch->texts.length = 0;
+    if (pt_failed(self->run))
         return;
-    pt_put_format(new_text(self), "INSERT INTO \"%s\" VALUES (1", table->name);
-    for (size_t i = 0; i < table->column_count; i++)
-        pt_put_string(text, ", ?");
-    pt_put_char(text, ')');
-    sqlite3_stmt **statement = PT_PUSH(self->statements);
-    check(self, self->prepare_v2(self->db, pt_buffer_string(text), -1, statement, NULL));
-    table->handle = *statement;
+    for (int i = 1; i <= count; i++) {
+        const pt_value *value = &batch->values[i - 1];
+        if (value->kind == PT_VALUE_NONE)
+            self->bind_null(batch->statement, i);
+        else if (value->kind == PT_VALUE_TEXT)
+            self->bind_text(batch->statement, i, text + value->bits, (int)value->length,
+                            SQLITE_STATIC);
+        else
+            self->bind_int64(batch->statement, i, value->integer);
+    }
+    check(self, self->step(batch->statement));
+    self->reset(batch->statement);
 }
 
 static void insert(void *state, struct sql_table *table, const pt_value *row)
 {
-    struct database *self = state;
-    sqlite3_stmt *statement = table->handle;
-    if (!statement)
-        return;
-    for (int column = 1; column <= (int)table->column_count; column++, row++) {
-        if (row->kind == PT_VALUE_NONE)
-            self->bind_null(statement, column);
-        else if (row->kind == PT_VALUE_TEXT)
-            self->bind_text(statement, column, row->text, (int)row->length, SQLITE_STATIC);
-        else
-            self->bind_int64(statement, column, row->integer);
+    struct batch *batch = table->handle;
+    pt_value *kept = batch->values + batch->rows * table->column_count;
+    for (size_t i = 0; i < table->column_count; i++) {
+        kept[i] = row[i];
+        if (row[i].kind == PT_VALUE_TEXT) {
+            kept[i].bits = batch->texts.length;
+            pt_put(&batch->texts, (pt_text){row[i].text, row[i].length});
+        }
     }
-    check(self, self->step(statement));
-    self->reset(statement);
+    if (++batch->rows == batch->capacity)
+        flush(state, batch);
 }
 
 static bool open_file(struct database *self, const char *path)
@@ -155,6 +196,9 @@ static void finish(pt_run *run, void *state)
 {
     struct database *self = state;
     sql_finish(self->sql);
+    for (size_t i = 0; i < self->batches.count; i++)
+        if (self->batches.items[i]->rows)
+            flush(self, self->batches.items[i]);
     pt_buffer *text = new_text(self);
     for (const struct sql_view *view = SQL_VIEWS; view->name; view++)
         pt_put_format(text, "CREATE VIEW %s AS %s;", view->name, view->query);
@@ -166,14 +210,19 @@ static void finish(pt_run *run, void *state)
 static void release(void *state)
 {
     struct database *self = state;
-    for (size_t i = 0; i < self->statements.count; i++)
-        self->finalize(self->statements.items[i]);
+    for (size_t i = 0; i < self->batches.count; i++) {
+        struct batch *batch = self->batches.items[i];
+        self->finalize(batch->statement);
+        free(batch->values);
+        free(batch->texts.data);
+        free(batch);
+    }
     if (self->db)
         self->close(self->db);
     if (self->spool >= 0)
         close(self->spool);
     sql_free(self->sql);
-    free(self->statements.items);
+    free(self->batches.items);
     free(self->text.data);
 }
 

@@ -150,7 +150,7 @@ def test_perfetto_states_arrows_and_instants(tmp_path: Path) -> None:
     events = timeline("-i", recording.write(tmp_path))
     names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
     tracks = defaultdict(list)
-    for event in sorted((e for e in events if e["ph"] != "M"), key=lambda e: e["ts"]):
+    for event in sorted((e for e in events if e["ph"] != "M"), key=lambda e: int(e["ts"])):
         tracks[names[event["tid"]]].append(
             (event["name"], event["ts"], event.get("dur", event["ph"]))
         )

@@ -9,8 +9,8 @@ from ..measure import INPUT, Answers, Row, require_same
 
 SCRIPT = "/usr/lib/perf-core/scripts/python/export-to-sqlite.py"
 PEER_DATABASE = DIRECTORY / "peer.db"
-# The script refuses to replace a database, and keeps stacks only if asked.
-PEER = f'rm -f "$1" && perf script -i "$0" -s {SCRIPT} "$1" all callchains'
+# The script refuses to replace a database, and keeps stacks only with both of these words.
+PEER = f'rm -f "$1" && perf script -i "$0" -s {SCRIPT} "$1" all calls callchains'
 
 
 def ask(path: Path, query: str) -> dict[int, int]:
