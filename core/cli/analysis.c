@@ -8,6 +8,7 @@
 #include "host/host.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 const pt_plugin ABOUT_RUN = {
     .name = "run",
@@ -167,7 +168,20 @@ static bool check_handlers(const struct analysis *analysis, struct error *error)
                       "run needs a handler, as in `ptrace run sched-latency.lua -i perf.data`");
 }
 
-void analysis_main(const pt_plugin *plugin, char **words, struct error *error)
+static void execute(struct analysis *analysis, analysis_adapter *adapt, struct error *error)
+{
+    const char *file = analysis->handlers.items[0].plugin->default_output;
+    bool diverted = file && !option_text(&analysis->shared, "output") && isatty(STDOUT_FILENO);
+    if (diverted)
+        option_give(&analysis->shared, "output", PT_NAME(pt_name_of(file)));
+    if (!adapt || adapt(analysis, error))
+        execute_analysis(analysis, error);
+    if (diverted && (error->status == STATUS_OK || error->status == STATUS_DAMAGED))
+        print_message("ptrace: wrote ", file);
+}
+
+void analysis_main(const pt_plugin *plugin, analysis_adapter *adapt, char **words,
+                   struct error *error)
 {
     struct analysis analysis = {option_set_new(SHARED_OPTIONS, SHARED_LISTS),
                                 option_set_new(TARGET_OPTIONS, NULL),
@@ -178,7 +192,7 @@ void analysis_main(const pt_plugin *plugin, char **words, struct error *error)
         if (option_flag(&analysis.shared, "help"))
             show_help(&analysis);
         else if (check_handlers(&analysis, error))
-            execute_analysis(&analysis, error);
+            execute(&analysis, adapt, error);
     }
     for (size_t i = 0; i < analysis.handlers.count; i++)
         unload_handler(&analysis.handlers.items[i]);

@@ -15,8 +15,13 @@ struct analysis {
     bool takes_handlers; /* `run`, where a bare word names another */
 };
 
-/* Parses the words and runs them. `plugin` is the command's, or NULL for `run`. */
-void analysis_main(const pt_plugin *plugin, char **words, struct error *error);
+/* Rewrites what was parsed, for a command that stands for other handlers. */
+typedef bool analysis_adapter(struct analysis *analysis, struct error *error);
+
+/* Parses the words and runs them. `plugin` is the command's, or NULL for `run`; `adapt` may be
+ * NULL. */
+void analysis_main(const pt_plugin *plugin, analysis_adapter *adapt, char **words,
+                   struct error *error);
 /* execute.c */
 void execute_analysis(const struct analysis *analysis, struct error *error);
 

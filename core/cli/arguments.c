@@ -52,6 +52,13 @@ int64_t option_int(const struct option_set *set, const char *name, int64_t other
     return value.kind == PT_VALUE_INT ? value.integer : otherwise;
 }
 
+void option_give(struct option_set *set, const char *name, pt_value value)
+{
+    for (size_t i = 0; set->options[i].name; i++)
+        if (strcmp(set->options[i].name, name) == 0)
+            set->values[i] = value;
+}
+
 bool at_option(const struct arguments *arguments)
 {
     const char *word = *arguments->next;

@@ -27,6 +27,9 @@ const char *option_text(const struct option_set *set, const char *name);
 bool option_flag(const struct option_set *set, const char *name);
 int64_t option_int(const struct option_set *set, const char *name, int64_t otherwise);
 
+/* Gives one of the set's options a value, as if the user had. */
+void option_give(struct option_set *set, const char *name, pt_value value);
+
 /* Whether an option is next, rather than a bare word, "--" or the end. */
 bool at_option(const struct arguments *arguments);
 /* The next option as it was spelled, without its value: "-a", "--pid". */

@@ -120,7 +120,7 @@ static int run_family(const char *family, char **words, struct error *error)
         const pt_plugin *plugin = find_bundled_plugin(intern_format("%s.%s", family, *word));
         if (plugin) {
             remove_word(word);
-            analysis_main(plugin, words, error);
+            analysis_main(plugin, NULL, words, error);
             return 0;
         }
         if (strcmp(*word, "record") == 0 && is_family(family)) {
@@ -149,8 +149,11 @@ static int run_command(char **words, struct error *error)
         show_overview();
         if (!name && !has_word(words, "-h|--help"))
             error_set(error, STATUS_USAGE, "no command was given");
+    } else if (strcmp(name, "timechart") == 0 && *word && strcmp(*word, "record") == 0) {
+        remove_word(word);
+        return record_for_family(name, words, error);
     } else if (strcmp(name, "run") == 0 || find_bundled_plugin(name)) {
-        analysis_main(find_bundled_plugin(name), words, error);
+        analysis_main(find_bundled_plugin(name), NULL, words, error);
     } else if (find_command(name)) {
         return find_command(name)->main(words, error);
     } else {

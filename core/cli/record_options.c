@@ -210,7 +210,7 @@ int record_for_family(const char *family, char **words, struct error *error)
         error,
     };
     for (const pt_plugin *const *plugin = bundled_plugins; family && *plugin; plugin++)
-        if (plugin_in_family(*plugin, family))
+        if (plugin_in_family(*plugin, family) || strcmp((*plugin)->name, family) == 0)
             load_bundled_plugin(PT_PUSH(self.request.handlers), *plugin);
     int status = 0;
     bool parsed = parse(&self);
