@@ -21,7 +21,7 @@ COMPILE = -std=gnu11 -D_GNU_SOURCE -pthread -fvisibility=hidden $(WARNINGS) $(if
 SOURCES := $(sort $(wildcard core/*/*.c core/*/*/*.c formats/*/*.c plugins/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/bundled.o
 PLUGINS := $(shell grep -l '^PT_PLUGIN' /dev/null $(filter core/% formats/% plugins/%,$(SOURCES)))
-EMBEDDED := $(sort $(wildcard scripts/*.lua core/lua/*.lua formats/html/page/*))
+EMBEDDED := $(sort $(wildcard scripts/*.lua core/lua/*.lua formats/*/page/*))
 
 # Plugins and the Lua binding see the public headers only.
 plugin_symbol = bundled_$(subst -,_,$(subst /,_,$(basename $(1))))

@@ -183,9 +183,9 @@ static void execute(struct analysis *analysis, analysis_adapter *adapt, struct e
 void analysis_main(const pt_plugin *plugin, analysis_adapter *adapt, char **words,
                    struct error *error)
 {
-    struct analysis analysis = {option_set_new(SHARED_OPTIONS, SHARED_LISTS),
-                                option_set_new(TARGET_OPTIONS, NULL),
-                                option_set_new(SAMPLING_OPTIONS, NULL), .takes_handlers = !plugin};
+    struct analysis analysis = {
+        option_set_new(SHARED_OPTIONS, SHARED_LISTS), option_set_new(TARGET_OPTIONS, NULL),
+        option_set_new(SAMPLING_OPTIONS, NULL), .flame = USUAL_FLAME, .takes_handlers = !plugin};
     if (plugin)
         load_bundled_plugin(PT_PUSH(analysis.handlers), plugin);
     if (parse(&analysis, words, error)) {

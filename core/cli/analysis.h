@@ -5,6 +5,7 @@
 #include "base/input.h"
 #include "cli/handlers.h"
 #include "live/target.h"
+#include "results/report.h"
 
 struct analysis {
     struct option_set shared, target, sampling;
@@ -12,6 +13,7 @@ struct analysis {
     /* -p, -t, -C and -G name a live target, where --pid and the like only select. */
     struct target_options attach;
     PT_ARRAY(struct loaded_handler) handlers;
+    struct flame_options flame;
     bool takes_handlers; /* `run`, where a bare word names another */
 };
 

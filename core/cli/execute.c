@@ -230,8 +230,10 @@ void execute_analysis(const struct analysis *analysis, struct error *error)
         *PT_PUSH(events) = pt_intern(event)->data;
 
     struct job job = {handlers, analysis->handlers.count, events.items, events.count};
-    if (describe_job(&analysis->shared, &job, error))
+    if (describe_job(&analysis->shared, &job, error)) {
+        job.report.flame = analysis->flame;
         run_anywhere(&job, analysis, error);
+    }
     free(events.items);
     free(handlers);
 }

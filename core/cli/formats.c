@@ -3,6 +3,7 @@
 #include "csv/csv.h"
 #include "html/html.h"
 #include "perfdata/perfdata.h"
+#include "svg/svg.h"
 #include "text/text.h"
 #include "tracedat/tracedat.h"
 #include "json/json.h"
@@ -11,7 +12,7 @@
 
 static const struct source_format *const SOURCES[] = {&perfdata_format, &tracedat_format};
 static const struct writer_format *const WRITERS[] = {&text_format, &json_format, &csv_format,
-                                                      &html_format};
+                                                      &html_format, &svg_format};
 
 /* What users hand over by mistake, and what to do about it. */
 static const struct {

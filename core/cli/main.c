@@ -16,8 +16,8 @@
 #include <stdlib.h>
 
 static const struct command *const COMMANDS[] = {
-    &RECORD_COMMAND, &ARCHIVE_COMMAND, &LIST_COMMAND, &PROBE_COMMAND,
-    &STAT_COMMAND,   &DOCTOR_COMMAND,  NULL,
+    &FLAMEGRAPH_COMMAND, &RECORD_COMMAND, &ARCHIVE_COMMAND, &LIST_COMMAND,
+    &PROBE_COMMAND,      &STAT_COMMAND,   &DOCTOR_COMMAND,  NULL,
 };
 
 static const struct command *find_command(const char *name)

@@ -22,7 +22,7 @@ const pt_option SHARED_OPTIONS[] = {
     {"inline", PT_OPTION_FLAG,
      "show inlined functions in every stack, not only in those unwound by DWARF"},
     {"no-inline", PT_OPTION_FLAG, "show no inlined functions"},
-    {"format", PT_OPTION_TEXT, "text, json, csv or html (default: by the -o name, else text)",
+    {"format", PT_OPTION_TEXT, "text, json, csv, html or svg (default: by the -o name, else text)",
      "FORMAT"},
     {"output", PT_OPTION_TEXT, "write the results to this file", "FILE", .letter = 'o'},
     {"sort", PT_OPTION_TEXT, "order the rows by this column", "COLUMN"},

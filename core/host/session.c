@@ -68,7 +68,10 @@ static bool check_output(struct session *session)
             session->error,
             "%s needs the output to itself; run it apart from handlers that print a report",
             session->output_owner->plugin->name);
-    return report_check(session->report, session->error);
+    const struct comparison *comparison = session->job->comparison;
+    bool writes_report = !session->output_owner && (!comparison || comparison->has_baseline);
+    return report_check(session->report, session->error) &&
+           (!writes_report || report_check_format(session->report, session->error));
 }
 
 /* Subscribers start before their publishers, so that those know what is wanted of them. */

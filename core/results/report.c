@@ -23,6 +23,7 @@ struct report *report_new(const struct report_options *options, struct output *o
     report->table_names = pt_map_new(1, 0);
     report->writer = (struct writer){.output = output,
                                      .names = &report->names,
+                                     .flame = &report->options.flame,
                                      .only_stacks = true,
                                      .state = pt_alloc(1, options->format->state_size)};
     return report;
@@ -125,6 +126,19 @@ bool report_check(struct report *report, struct error *error)
               columns.length ? pt_buffer_string(&columns) : ", nor any table that can be sorted");
     free(columns.data);
     return false;
+}
+
+bool report_check_format(const struct report *report, struct error *error)
+{
+    for (size_t i = 0; i < report->results.count; i++)
+        if (report->results.items[i]->table.kind == PT_RESULT_STACKS)
+            return true;
+    return !report->options.format->needs_stacks ||
+           fail_usage(
+               error,
+               "%s draws stacks, and this run has none. Use `ptrace flamegraph` or a script's "
+               "pt.stacks, or write html, which shows any result",
+               report->options.format->name);
 }
 
 static size_t row_limit(const struct report *report, const struct table *table)

@@ -18,10 +18,21 @@ struct result_namer {
     void *context;
 };
 
+/* How a flame graph is drawn. */
+struct flame_options {
+    const char *title; /* NULL for the result's own */
+    size_t width;      /* this and `min_width` are in pixels */
+    double min_width;
+    bool inverted, reverse;
+};
+
+#define USUAL_FLAME ((struct flame_options){.width = 1200, .min_width = 0.1})
+
 struct report_options {
     const struct writer_format *format;
     const char *sort; /* --sort, or NULL */
     int64_t top;      /* --top, where zero means all rows; -1 when not given */
+    struct flame_options flame;
 };
 
 struct report;
@@ -40,6 +51,8 @@ pt_result *report_add(struct report *report, const char *handler, const pt_resul
 bool report_check(struct report *report, struct error *error);
 /* Gives `each` the rows that a result holds, in its own order, and empties it. */
 void result_hand_over(pt_result *result, pt_row_handler *each, void *state, uint64_t time);
+/* Fails if the format would have nothing to show of these results. */
+bool report_check_format(const struct report *report, struct error *error);
 /* Writes every result, and then the counters. */
 void report_write(struct report *report, const struct quality *quality);
 

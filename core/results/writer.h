@@ -42,6 +42,7 @@ struct table {
 struct writer {
     struct output *output;
     struct names *names;
+    const struct flame_options *flame;
     size_t table_count, tables_opened;
     bool only_stacks; /* the run has no result of another kind */
     void *state;      /* `state_size` zeroed bytes */
@@ -52,6 +53,7 @@ struct writer_format {
     size_t state_size;
     size_t screenful;  /* the rows to show without --top; zero for all */
     bool folds_stacks; /* it orders the rows of stacks itself, so they need not come sorted */
+    bool needs_stacks; /* it shows no other kind of result */
 
     /*
      * A format in which a table is one piece has `open`, and may have `close`. Only one table is

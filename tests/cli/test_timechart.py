@@ -154,7 +154,7 @@ def test_wrong_options(scene: Path, option: list[str]) -> None:
     assert not tool.run("timechart", "-i", scene, *option, status=2).raw
 
 
-@pytest.mark.parametrize("command", ["timechart"])
+@pytest.mark.parametrize("command", ["timechart", "flamegraph"])
 def test_a_terminal_gets_a_file_instead(scene: Path, tmp_path: Path, command: str) -> None:
     outer, terminal = pty.openpty()
     argv = [str(tool.BINARY), command, "-i", str(scene)]

@@ -39,3 +39,26 @@ def times(text: str) -> Counter[str]:
 
 def task_rows(chart: Element) -> dict[int, Element]:
     return {int(of_class(row, "end")[0].text or ""): row for row in of_class(chart, "task")}
+
+
+def frames(graph: Element) -> dict[str, Element]:
+    """A flame graph's frames by their paths, "comm;main;f", found from where they are drawn."""
+    group = graph.find("g[@id='frames']")
+    assert group is not None
+    found = {"": group[0]}
+    below: dict[int, list[tuple[str, Element]]] = {0: [("", group[0])]}
+    for frame in group[1:]:
+        depth, middle = int(frame.attrib["data-depth"]), corner(frame)[0] + width(frame) / 2
+        (parent,) = [p for p, f in below[depth - 1] if 0 <= middle - corner(f)[0] < width(f)]
+        path = f"{parent};{tip(frame).splitlines()[0]}"
+        below.setdefault(depth, []).append((path, frame))
+        found[path[1:]] = frame
+    return found
+
+
+def corner(frame: Element) -> list[float]:
+    return [float(each) for each in re.findall(r"[\d.]+", frame.attrib["transform"])]
+
+
+def width(frame: Element) -> float:
+    return number(frame[1], "width")
