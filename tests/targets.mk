@@ -28,7 +28,8 @@ SANITIZED := $(BUILD)/sanitize
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 REPORTS := $(BUILD)/tests.xml $(SANITIZED)/tests.xml
 
-pytest = PTRACE=$(1)/ptrace $(PYTHON) -m pytest -q -n auto --junitxml=$(1)/tests.xml
+# CORPUS=FOLDER also reads the recordings from other machines that its MANIFEST.tsv lists.
+pytest = CORPUS=$(CORPUS) PTRACE=$(1)/ptrace $(PYTHON) -m pytest -q -n auto --junitxml=$(1)/tests.xml
 
 .PHONY: test test-unit test-cli test-programs sanitized-programs
 

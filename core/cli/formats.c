@@ -1,8 +1,10 @@
 #include "cli/formats.h"
 
+#include "collapsed/collapsed.h"
 #include "csv/csv.h"
 #include "html/html.h"
 #include "perfdata/perfdata.h"
+#include "perfscript/perfscript.h"
 #include "svg/svg.h"
 #include "text/text.h"
 #include "tracedat/tracedat.h"
@@ -10,7 +12,8 @@
 
 #include <stdlib.h>
 
-static const struct source_format *const SOURCES[] = {&perfdata_format, &tracedat_format};
+static const struct source_format *const SOURCES[] = {&perfdata_format, &tracedat_format,
+                                                      &perfscript_format, &collapsed_format};
 static const struct writer_format *const WRITERS[] = {&text_format, &json_format, &csv_format,
                                                       &html_format, &svg_format};
 
@@ -23,6 +26,7 @@ static const struct {
     {"\xfd"
      "7zXZ",
      "it is compressed with xz; unpack it, or pipe `xzcat` into -i -"},
+    {"\xff\xfe", "it is UTF-16 text; pipe `iconv -f UTF-16 -t UTF-8` into -i -"},
     {"BZh", "it is compressed with bzip2; unpack it, or pipe `bzcat` into -i -"},
     {"PK\x03\x04", "it is a zip archive; unpack it"},
     {"\x7f"
@@ -57,9 +61,10 @@ static void explain_unknown(const struct input *input, pt_text head, struct erro
 
 struct source *open_source(struct input *input, struct error *error)
 {
-    struct cursor start = input_peek(input, FORMAT_HEAD_SIZE);
-    pt_text head = {(const char *)start.at, start.left};
+    pt_text head = {0};
     for (size_t i = 0; i < PT_COUNT(SOURCES); i++) {
+        struct cursor start = input_peek(input, PT_MAX(SOURCES[i]->head_size, FORMAT_HEAD_SIZE));
+        head = (pt_text){(const char *)start.at, start.left};
         if (!SOURCES[i]->recognises(head))
             continue;
         struct source *source = SOURCES[i]->open(input, error);

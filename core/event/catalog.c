@@ -102,6 +102,11 @@ bool event_type_set_format(struct event_type *type, struct tracepoint *tracepoin
     return true;
 }
 
+bool are_event_modifiers(const char *text)
+{
+    return !text[strspn(text, MODIFIERS)];
+}
+
 bool is_probe_name(const char *name)
 {
     return starts_with(name, "uprobe:") || starts_with(name, "uretprobe:") ||

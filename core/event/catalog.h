@@ -12,7 +12,7 @@ struct capture {
     bool stack;
     bool system_wide;
     bool cgroup, user_abi;
-    bool details; /* some subscriber is not `times_only` */
+    bool details;       /* some subscriber is not `times_only` */
     const char *filter; /* passes what any subscriber's does; NULL passes all */
 };
 
@@ -21,6 +21,7 @@ struct event_type {
     struct tracepoint *tracepoint; /* NULL unless it is one, and its format is known */
     const pt_field *common_pid, *common_flags;
     uint32_t min_payload;
+    bool printed;   /* its payload has its own text, after `min_payload` bytes */
     bool auxiliary; /* carries only side-band records, like perf's "dummy" */
     struct capture capture;
     struct route *route; /* the host's subscribers */
@@ -48,6 +49,8 @@ bool event_type_set_format(struct event_type *type, struct tracepoint *tracepoin
                            struct error *error);
 /* NULL unless the type has this field, and it is an integer. */
 const pt_field *find_int_field(const pt_type *type, const char *name);
+/* Whether it could follow a counter's name and a colon, like "ppp". */
+bool are_event_modifiers(const char *text);
 /* Whether it is like "uprobe:libc:malloc", rather than a tracepoint's own name. */
 bool is_probe_name(const char *name);
 /* Whether a glob matches its name or its base name. */

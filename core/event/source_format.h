@@ -13,6 +13,7 @@ struct source_format {
     bool (*recognises)(pt_text head);
     /* The input is unread, and outlives the source. Errors need not name it. */
     struct source *(*open)(struct input *input, struct error *error);
+    size_t head_size; /* if it must see more than FORMAT_HEAD_SIZE */
 };
 
 #endif

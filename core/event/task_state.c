@@ -25,3 +25,22 @@ void task_states_learn(struct task_states *states, const pt_type *sched_switch)
     if (!states->letters[0])
         *states = CURRENT_STATES;
 }
+
+/* Older kernels and libtraceevent print a dead task as "x", and an idle one as "D|N" or "W". */
+bool task_state_encode(pt_text letters, uint64_t *value)
+{
+    if (!letters.length || !isalpha((unsigned char)letters.data[0]))
+        return false;
+    char letter = letters.data[0];
+    if (letter == 'W' || memchr(letters.data, 'N', letters.length))
+        letter = 'I';
+    else if (letter == 'K')
+        letter = 'D';
+    else if (letter == 'x')
+        letter = 'X';
+    const char *known = strchr(CURRENT_STATES.letters, letter);
+    *value = known ? 1U << (known - CURRENT_STATES.letters) : 0;
+    if (letters.data[letters.length - 1] == '+')
+        *value |= CURRENT_STATES.preempted;
+    return known || letter == 'R';
+}

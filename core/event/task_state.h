@@ -15,6 +15,9 @@ struct task_states {
 /* Learns the letters from the type's own print format. */
 void task_states_learn(struct task_states *states, const pt_type *sched_switch);
 
+/* The value that letters such as "R+" or "D|K" stand for, in a type that has no print format. */
+bool task_state_encode(pt_text letters, uint64_t *value);
+
 static inline pt_task_state task_state_decode(const struct task_states *states, uint64_t value)
 {
     if (!value || (value & states->preempted))

@@ -16,7 +16,10 @@ struct collapse {
     pt_run *run;
     pt_result *stacks;
     pt_slot root;
-    bool count_samples, with_pid, with_tid;
+    bool count_samples, with_pid, with_tid, with_addresses;
+    bool rooted;    /* the input's stacks have their root already */
+    uint32_t marks; /* the PT_FRAME_ flags to show */
+    PT_ARRAY(const pt_frame *) frames;
     struct profiles profiles;
     const struct profile *chosen;
     pt_map *weights; /* root and stack -> int64_t */
@@ -62,10 +65,51 @@ static void on_sample(void *state, const pt_event *event)
     if (profile != self->chosen)
         return;
     uint64_t key[] = {(uintptr_t)label_of(self, event->task),
-                      (uintptr_t)pt_event_functions(self->run, event)};
+                      (uintptr_t)(self->with_addresses ? pt_event_stack(self->run, event)
+                                                       : pt_event_functions(self->run, event))};
     int64_t *weight = pt_map_insert(self->weights, key, NULL);
     if (__builtin_add_overflow(*weight, self->count_samples ? 1 : event->period, weight))
         *weight = INT64_MAX;
+}
+
+enum { ALL_MARKS = PT_FRAME_KERNEL | PT_FRAME_JIT | PT_FRAME_INLINE };
+
+static uint32_t chosen_marks(pt_run *run)
+{
+    bool both = pt_option_flag(run, "all");
+    if (pt_option_flag(run, "annotate"))
+        return ALL_MARKS;
+    return (both || pt_option_flag(run, "kernel") ? PT_FRAME_KERNEL : 0U) |
+           (both || pt_option_flag(run, "jit") ? PT_FRAME_JIT : 0U);
+}
+
+/* "[libc.so.6 <2c5f>]" */
+static const pt_name *name_with_address(const pt_frame *frame)
+{
+    pt_buffer text = {0};
+    pt_put_frame(&text, frame);
+    text.length--;
+    pt_put_format(&text, " <%llx>]", (unsigned long long)frame->address);
+    const pt_name *name = pt_intern(pt_buffer_text(&text));
+    free(text.data);
+    return name;
+}
+
+/* The stack with only the chosen marks, and with addresses if those are wanted. */
+static const pt_stack *restyle(struct collapse *self, const pt_stack *stack)
+{
+    if (!self->with_addresses && (!self->marks || self->marks == ALL_MARKS))
+        return stack;
+    pt_frames frames = pt_stack_frames(self->run, stack);
+    self->frames.count = 0;
+    for (size_t i = 0; i < frames.count; i++) {
+        pt_frame like = *frames.items[i];
+        like.flags &= self->marks;
+        if (!like.symbol && self->with_addresses)
+            like.symbol = name_with_address(&like);
+        *PT_PUSH(self->frames) = pt_named_frame(self->run, &like);
+    }
+    return pt_stack_of(self->run, (pt_frames){self->frames.items, frames.count});
 }
 
 static void start(pt_run *run, void *state)
@@ -73,13 +117,20 @@ static void start(pt_run *run, void *state)
     struct collapse *self = state;
     const char *by = pt_option_text(run, "by");
     self->run = run;
-    self->count_samples = pt_option_flag(run, "samples");
+    self->rooted = strcmp(pt_input_of(run)->format, PT_FORMAT_COLLAPSED) == 0;
+    self->marks = chosen_marks(run);
+    if (self->rooted && !self->marks)
+        self->marks = ALL_MARKS;
+    self->with_addresses = pt_option_flag(run, "addrs");
+    self->count_samples = pt_option_flag(run, "samples") && !self->rooted;
     self->with_pid = strcmp(by, "comm") != 0;
     self->with_tid = strcmp(by, "thread") == 0;
     self->root = pt_task_slot(run, sizeof(struct root));
     self->weights = pt_map_new(2, sizeof(int64_t));
-    self->stacks = pt_stacks(run, "stacks", .keys = PT_COLUMNS({"comm"}, {"stack"}),
-                             .annotate = pt_option_flag(run, "annotate"));
+    self->stacks =
+        pt_stacks(run, "stacks",
+                  .keys = self->rooted ? PT_COLUMNS({"stack"}) : PT_COLUMNS({"comm"}, {"stack"}),
+                  .annotate = self->marks != 0);
     profiles_subscribe(&self->profiles, run, on_sample, self);
 }
 
@@ -88,9 +139,9 @@ static void finish(pt_run *run, void *state)
     struct collapse *self = state;
     for (size_t i = 0; i < pt_map_count(self->weights); i++) {
         const uint64_t *key = pt_map_key_at(self->weights, i);
-        pt_add(self->stacks,
-               PT_VALUES(PT_NAME((const pt_name *)(uintptr_t)key[0]),
-                         PT_STACK((const pt_stack *)(uintptr_t)key[1])),
+        pt_value root = PT_NAME((const pt_name *)(uintptr_t)key[0]);
+        pt_value stack = PT_STACK(restyle(self, (const pt_stack *)(uintptr_t)key[1]));
+        pt_add(self->stacks, self->rooted ? PT_VALUES(stack) : PT_VALUES(root, stack),
                *(const int64_t *)pt_map_value_at(self->weights, i));
     }
     pt_map_clear(self->weights);
@@ -106,6 +157,7 @@ static void release(void *state)
     struct collapse *self = state;
     profiles_release(&self->profiles);
     pt_map_free(self->weights);
+    free(self->frames.items);
 }
 
 PT_PLUGIN(.name = "collapse", .summary = "Collapsed stacks, for flame graphs",
@@ -116,7 +168,11 @@ PT_PLUGIN(.name = "collapse", .summary = "Collapsed stacks, for flame graphs",
                      "ptrace collapse -i perf.data -e sched:sched_switch --by thread --annotate",
           .options = PT_OPTIONS(
               {"samples", PT_OPTION_FLAG, "count samples, rather than summing their periods"},
-              {"annotate", PT_OPTION_FLAG, "mark kernel frames _[k] and JIT frames _[j]"},
+              {"annotate", PT_OPTION_FLAG, "mark kernel frames _[k], JIT _[j] and inlined _[i]"},
+              {"kernel", PT_OPTION_FLAG, "mark kernel frames only"},
+              {"jit", PT_OPTION_FLAG, "mark JIT frames only"},
+              {"all", PT_OPTION_FLAG, "--kernel and --jit"},
+              {"addrs", PT_OPTION_FLAG, "give the address of each frame that has no name"},
               {"by", PT_OPTION_TEXT, "the root frame: comm, comm-pid or comm-pid/tid", "KEY",
                .preset = "comm", .choices = "comm|process|thread"}),
           .state_size = sizeof(struct collapse), .start = start, .finish = finish,

@@ -83,7 +83,8 @@ static void put_pairs(pt_buffer *out, const pt_event *event, const struct print_
 
 void print_payload(pt_buffer *out, const pt_event *event, const struct print_namer *namer)
 {
-    struct tracepoint *tracepoint = event_type_of(event->type)->tracepoint;
+    const struct event_type *type = event_type_of(event->type);
+    struct tracepoint *tracepoint = type->tracepoint;
     if (!event->payload || (tracepoint && event->payload_size < tracepoint->min_size))
         return;
     if (tracepoint && PT_UNLIKELY(*tracepoint->name == 'f') &&
@@ -92,6 +93,9 @@ void print_payload(pt_buffer *out, const pt_event *event, const struct print_nam
     struct printer *printer = tracepoint ? printer_of(tracepoint) : NULL;
     if (printer && printer->steps.count)
         printer_run(out, printer, &(struct scope){event, .set = tracepoint->set}, namer);
+    else if (type->printed)
+        pt_put(out, (pt_text){(const char *)event->payload + type->min_payload,
+                              event->payload_size - type->min_payload});
     else
         put_pairs(out, event, namer);
 }

@@ -6,6 +6,8 @@
 
 #define PT_MAX_CPUS 8192
 #define PT_MAX_BUILD_ID 20
+/* The `format` whose samples have no task: the root of each stack may be a command already. */
+#define PT_FORMAT_COLLAPSED "collapsed stacks"
 
 /* One line of a recording's header: "hostname", "os release", "cmdline", ... */
 typedef struct pt_fact {
