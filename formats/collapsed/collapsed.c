@@ -35,7 +35,8 @@ static bool is_ignored(pt_text line)
 static const char *cut_weight(pt_text *line, uint64_t *weight)
 {
     pt_text fraction = cut_last_word(line), whole;
-    *line = without_trailing_blanks(*line);
+    pt_text stack = without_trailing_blanks(*line);
+    line->length = has_suffix(stack, ";") ? line->length - 1 : stack.length; /* a blank name */
     uint64_t part = 0;
     if (!line->length || !text_split(&fraction, '.', &whole) || !is_decimal(whole, weight) ||
         *weight > INT64_MAX || (fraction.length && !is_decimal(fraction, &part)))

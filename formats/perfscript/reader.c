@@ -258,13 +258,19 @@ static void read_comment(struct reader *reader, pt_text line)
         reader->text->source.input.per_task = false;
 }
 
+/* A command may look like an address. */
+static bool continues_stack(const struct reader *reader, pt_text line)
+{
+    return reader->type && is_frame_line(line) && (is_blank(*line.data) || has_suffix(line, ")"));
+}
+
 /* Such a heading could be many things, so it must be like those before it. */
 static bool is_untimed_heading(const struct reader *reader, pt_text line, struct heading *heading)
 {
     if ((reader->layout & PT_HAS_TIME) || !parse_untimed_heading(line, heading))
         return false;
     bool could_be_frame =
-        reader->type && is_frame_line(line) && (reader->has_stack || !(reader->layout & PT_HAS_IP));
+        continues_stack(reader, line) && (reader->has_stack || !(reader->layout & PT_HAS_IP));
     return !could_be_frame ||
            (heading->event.length && !reader->has_stack &&
             catalog_find(&reader->text->source.catalog, pt_intern(heading->event)->data));
@@ -284,7 +290,7 @@ static bool read_line(struct reader *reader, pt_text line)
         read_comment(reader, line);
     else if (is_untimed_heading(reader, line, &heading))
         return begin_sample(reader, &heading, line);
-    else if (reader->type && is_frame_line(line) && (is_blank(*line.data) || has_suffix(line, ")")))
+    else if (continues_stack(reader, line))
         return read_frame(reader, line);
     else if (is_remark(line))
         read_remark(reader, line);

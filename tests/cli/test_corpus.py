@@ -90,7 +90,7 @@ DIFFERENCES = {
     "fg-java-stacks-02": [JAVA_CLASS],
     "fg-js-stacks-01": [QUOTES],
     "fg-mirageos-stacks-01": [LAST_SAMPLE, IDLE_PID],
-    "fg-vertx-stacks-01": [JAVA_CLASS, NAMELESS],
+    "fg-vertx-stacks-01": [LAST_SAMPLE, JAVA_CLASS, NAMELESS],
     "inferno-cpp-stacks-std-function": [OPERATOR, BRACKETS],
     "inferno-java-inline": [INLINE_MARKS],
     "inferno-single-event": [RUST],
