@@ -8,6 +8,8 @@ enum { STEP = 1 << 20, QUOTED = 60, ESCAPE_LENGTH = 4 };
 
 struct lines lines_of_head(pt_text head)
 {
+    if (text_find(head, "\r") && !text_find(head, "\n"))
+        return (struct lines){.rest = {head.data, 0}};
     const char *end =
         head.length >= TEXT_HEAD_SIZE ? memrchr(head.data, '\n', TEXT_HEAD_SIZE) : NULL;
     return (struct lines){.rest = end ? text_before(head, end) : head};

@@ -19,7 +19,7 @@ struct lines {
     bool too_long;   /* that line ended the reading */
 };
 
-/* The whole lines among an input's first bytes. */
+/* The whole lines among an input's first bytes. None if they end in CR alone. */
 struct lines lines_of_head(pt_text head);
 /* The line is good until the next call. False at the end. */
 bool next_line(struct lines *lines, pt_text *line);

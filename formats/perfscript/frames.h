@@ -21,7 +21,7 @@ struct frame_lines {
 /* Whether it begins with an address. */
 bool is_frame_line(pt_text line);
 /* NULL if it is no frame. */
-const struct frame_line *find_frame_line(struct frame_lines *known, pt_text line);
+const struct frame_line *find_frame_line(struct frame_lines *known, pt_text text);
 /* The same line, with "(inlined)" in place of its library. */
 const struct frame_line *as_inlined(struct frame_lines *known, const struct frame_line *line);
 void frame_lines_release(struct frame_lines *known);

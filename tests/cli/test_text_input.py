@@ -135,7 +135,7 @@ def test_a_bad_line_is_named(tmp_path: Path, text: str, message: str) -> None:
 @pytest.mark.parametrize(
     "text",
     ["hello\n", "Chapter number 1\nIt was late.\n", "Error 404 found: x\n", "1 2\n3 4\n", "# a\n"]
-    + ["int a;\nint b;\n", "[    0.000000] Linux version 6\n", "a,b\n1,2\n"],
+    + ["int a;\nint b;\n", "[    0.000000] Linux version 6\n", "a,b\n1,2\n", "a;b 1\rc;d 2\r"],
 )
 def test_other_text_is_no_recording(text: str) -> None:
     assert "not a recording" in run("info", text, status=1).stderr
