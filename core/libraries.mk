@@ -4,9 +4,9 @@
 REQUIRED := lua5.4 libtraceevent libelf libdw libzstd libxxhash zlib
 OPTIONAL := liblzma libdeflate libseccomp libtracefs ncursesw
 # Optional too, but without a pkg-config file: name=header.
-OPTIONAL_BY_HEADER := libdebuginfod=elfutils/debuginfod.h libiberty=libiberty/demangle.h libpfm=perfmon/pfmlib.h libsqlite3=sqlite3.h
+OPTIONAL_BY_HEADER := libdebuginfod=elfutils/debuginfod.h libiberty=libiberty/demangle.h libbpf=bpf/libbpf_version.h libpfm=perfmon/pfmlib.h libsqlite3=sqlite3.h
 # Loaded when first needed, rather than linked.
-LAZY := libdebuginfod libpfm libsqlite3
+LAZY := libbpf libdebuginfod libpfm libsqlite3
 
 has_package = $(shell $(PKG_CONFIG) --exists $(1) 2>/dev/null && echo $(1))
 has_header = $(shell $(CC) -E -include $(word 2,$(1)) -x c /dev/null >/dev/null 2>&1 && echo $(word 1,$(1)))

@@ -10,7 +10,8 @@ struct counter {
     uint64_t value;
 };
 
-/* A zeroed one is empty. The first counter is `events`, which is no fault. */
+/* A zeroed one is empty. The first counter is `events`, which is no fault; nor is one whose meaning
+ * is "". */
 struct quality {
     PT_ARRAY(struct counter *) counters;
 };

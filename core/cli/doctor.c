@@ -43,6 +43,9 @@ static const struct {
 #ifndef HAVE_LIBSQLITE3
     {"export to SQLite", "libsqlite3-dev"},
 #endif
+#ifndef HAVE_LIBBPF
+    {"counting in the kernel", "libbpf-dev"},
+#endif
 #ifndef HAVE_LIBPFM
     {"the names of CPU events", "libpfm4-dev"},
 #endif

@@ -33,8 +33,8 @@ struct operand {
 /* A result's keys, and the task's name and cgroup if the host selects by them. */
 enum { MAX_OPERANDS = PT_MAX_KEYS + 2 };
 
-/* This bit of a note's id is set if it stands for a stack rather than a string. */
-enum { NOTE_OF_STACK = 1 };
+/* What a note stands for, in the low bits of its id. */
+enum note_kind { NOTE_OF_STRING, NOTE_OF_STACK, NOTE_OF_USER_STACK, NOTE_KIND_BITS = 3 };
 
 /* Events that have the same keys. One key may come in several parts. */
 struct subtotal {
@@ -63,6 +63,7 @@ struct aggregate {
 struct aggregation {
     PT_ARRAY(struct aggregate *) aggregates;
     const struct ranges *pids, *tids, *cpus; /* an empty list selects all */
+    const char *comms; /* --comm: the source may leave out what cannot match it */
     uint64_t step; /* counts are collected at multiples of this from the start; zero for never */
     uint32_t max_keys;
     /*

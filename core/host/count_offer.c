@@ -5,15 +5,30 @@
 #include "host/count.h"
 #include "results/group.h"
 
+static const pt_stack *without_kernel(pt_run *run, const pt_stack *stack)
+{
+    pt_frames frames = pt_stack_frames(run, stack);
+    for (; frames.count && frames.items[0]->flags & PT_FRAME_KERNEL; frames.count--)
+        frames.items++;
+    return pt_stack_of(run, frames);
+}
+
+static pt_value read_note(pt_run *run, const pt_event *event, uint64_t id)
+{
+    if ((id & NOTE_KIND_BITS) == NOTE_OF_STRING)
+        return PT_NAME(
+            pt_intern(text_until_nul(event->payload + sizeof id, event->payload_size - sizeof id)));
+    const pt_stack *stack = pt_event_functions(run, event);
+    return PT_STACK((id & NOTE_KIND_BITS) == NOTE_OF_STACK ? stack : without_kernel(run, stack));
+}
+
 static void keep_note(void *state, const pt_event *event)
 {
     pt_run *run = state;
     uint64_t id = load_u64(event->payload);
-    pt_text text = text_until_nul(event->payload + sizeof id, event->payload_size - sizeof id);
     pt_value *value = pt_map_insert(run->session->counts.notes, &id, NULL);
     if (value->kind == PT_VALUE_NONE)
-        *value = id & NOTE_OF_STACK ? PT_STACK(pt_event_functions(run, event))
-                                    : PT_NAME(pt_intern(text));
+        *value = read_note(run, event, id);
 }
 
 static pt_value noted_key(struct session *session, const struct subtotal *subtotal, size_t index)
@@ -74,8 +89,7 @@ static void add_subtotal(struct aggregate *aggregate, const struct subtotal *sub
 static const char *need_of_events(const struct session *session, const struct event_type *type)
 {
     if (!session->source->ops->aggregate)
-        return session->source->input.live ? "ptrace was built without libbpf (libbpf-dev)"
-                                           : "the input is a recording";
+        return "the input is a recording";
     if (type->public.kind != PT_TYPE_TRACEPOINT)
         return intern_format("%s is not a tracepoint or a probe", type->public.name);
     if (session->job->selection.time)
@@ -135,6 +149,7 @@ static bool prepare_offer(struct session *session)
     *offer = (struct aggregation){.pids = &session->selection.pids,
                                   .tids = &session->selection.tids,
                                   .cpus = &session->selection.cpus,
+                                  .comms = session->selection.comms,
                                   .step = common_step(&session->timeline.ticks)};
     for (size_t i = 0; i < session->counts.all.count; i++) {
         const struct count *count = session->counts.all.items[i];

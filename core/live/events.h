@@ -28,6 +28,11 @@ struct live_events {
     size_t count, capacity;
 };
 
+static inline bool is_bpf_output(const struct live_event *event)
+{
+    return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_BPF_OUTPUT;
+}
+
 /* Owns the formats of the events that it has found, and the probes that it has placed for them. */
 struct event_finder;
 

@@ -84,8 +84,8 @@ bool sampler_open(struct sampler *sampler, struct target *target, const struct l
            make_rings(sampler, options, error) && share_rings(sampler, error);
 }
 
-bool sampler_start(struct sampler *sampler, record_consumer *consume, void *context,
-                   struct error *error)
+bool sampler_enable(struct sampler *sampler, record_consumer *consume, void *context,
+                    struct error *error)
 {
     /* Where it may, the thread that drains outranks what it traces. The workload is forked by now.
      */
@@ -98,8 +98,13 @@ bool sampler_start(struct sampler *sampler, record_consumer *consume, void *cont
             ioctl(descriptor->fd, PERF_EVENT_IOC_ENABLE, 0);
     }
     describe_existing(sampler, consume, context);
-    return descriptors_enable(&sampler->descriptors, &sampler->events, error) &&
-           target_start(sampler->target, error);
+    return descriptors_enable(&sampler->descriptors, &sampler->events, error);
+}
+
+bool sampler_start(struct sampler *sampler, record_consumer *consume, void *context,
+                   struct error *error)
+{
+    return sampler_enable(sampler, consume, context, error) && target_start(sampler->target, error);
 }
 
 bool sampler_wait(struct sampler *sampler, int limit_ms)

@@ -44,6 +44,9 @@ bool sampler_open(struct sampler *sampler, struct target *target, const struct l
  */
 bool sampler_start(struct sampler *sampler, record_consumer *consume, void *context,
                    struct error *error);
+/* The same, but leaves the target to be started. */
+bool sampler_enable(struct sampler *sampler, record_consumer *consume, void *context,
+                    struct error *error);
 /* Sleeps until a ring is worth draining, or at most `limit_ms`. False once the target is over. */
 bool sampler_wait(struct sampler *sampler, int limit_ms);
 /* Empties each ring once, which is a round. False if all were empty. */

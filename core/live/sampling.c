@@ -111,7 +111,7 @@ size_t ring_size_for(const struct sampler *sampler, const struct sampling_option
     bool busy = options->call_graph == CALL_GRAPH_DWARF || options->period ||
                 options->frequency > DEFAULT_FREQUENCY;
     for (size_t i = 0; i < sampler->events.count; i++)
-        busy |= sampler->events.items[i].tracepoint != NULL;
+        busy |= sampler->events.items[i].tracepoint || is_bpf_output(&sampler->events.items[i]);
     size_t size = options->ring_bytes ? (size_t)getpagesize() : QUIET_RING;
     while (options->ring_bytes ? size < PT_MIN(options->ring_bytes, MAX_RING)
                                : busy && size < BUSY_RING &&
@@ -133,7 +133,7 @@ bool plan_sampling(struct sampler *sampler, const struct live_events *events,
         struct live_event *event = PT_PUSH(sampler->events);
         *event = events->items[i];
         plan_event(event, options, frequency);
-        sampler->sees_all_tasks |= event->system_wide;
+        sampler->sees_all_tasks |= event->system_wide && !is_bpf_output(event);
     }
     /* A task may exec on a CPU that is not sampled, so its records are taken on all of them. */
     *PT_PUSH(sampler->events) = sideband_event(sampler, sampler->sees_all_tasks);

@@ -86,11 +86,66 @@ struct event_finder *live_source_finder(struct source *source)
     return ((struct live_source *)source)->finder;
 }
 
+static bool takes_every_hit(const struct live_source *live, const struct live_event *event)
+{
+    return live->options.period <= 1 && event->attr.sample_period <= 1 && !event->explicit_modes;
+}
+
+static bool find_counted(const struct live_source *live, const struct aggregate *aggregate,
+                         struct live_event *event, struct error *refusal)
+{
+    for (size_t i = 0; i < live->known.count; i++)
+        if (live->known.items[i].type == aggregate->type)
+            *event = live->known.items[i].event;
+    if (aggregate->type->capture.stack && live->options.call_graph == CALL_GRAPH_DWARF)
+        return fail(refusal, "BPF cannot unwind stacks by DWARF");
+    return takes_every_hit(live, event) || fail(refusal, "%s is sampled", event->name);
+}
+
+static bool add_notes(struct live_source *live, struct aggregation *aggregation,
+                      struct error *error)
+{
+    struct live_event event = note_event();
+    if (!add_type(live, &event, event.name, error))
+        return false;
+    struct event_type *type = aggregation->notes = catalog_find(&live->source.catalog, event.name);
+    type->public.has |= PT_HAS_STACK | PT_HAS_PAYLOAD;
+    type->min_payload = sizeof(uint64_t);
+    type->auxiliary = true;
+    type->capture = (struct capture){.wanted = true, .system_wide = true};
+    return true;
+}
+
+static bool aggregate(struct source *source, struct aggregation *aggregation, struct error *refusal)
+{
+    struct live_source *live = (struct live_source *)source;
+    struct live_event *events = pt_alloc(aggregation->aggregates.count, sizeof *events);
+    for (size_t i = 0; i < aggregation->aggregates.count; i++)
+        find_counted(live, aggregation->aggregates.items[i], &events[i], refusal);
+    if (refusal->status == STATUS_OK)
+        live->counter = kernel_counter_new(aggregation, events, live->target, refusal);
+    free(events);
+    if (live->counter && kernel_counter_needs_notes(live->counter) &&
+        !add_notes(live, aggregation, refusal)) {
+        kernel_counter_free(live->counter);
+        live->counter = NULL;
+    }
+    return live->counter;
+}
+
+static void collect(struct source *source, uint64_t until, struct quality *quality,
+                    struct error *error)
+{
+    struct live_source *live = (struct live_source *)source;
+    kernel_counter_collect(live->counter, live->origin, until, quality, error);
+}
+
 static void close_live(struct source *source)
 {
     struct live_source *live = (struct live_source *)source;
     if (live->sampler.target)
         sampler_close(&live->sampler);
+    kernel_counter_free(live->counter);
     event_finder_free(live->finder);
     pt_map_free(live->asked);
     free(live->known.items);
@@ -100,7 +155,8 @@ static void close_live(struct source *source)
 
 struct source *live_source_new(struct target *target, const struct sampling_options *options)
 {
-    static const struct source_ops ops = {load_types, why_missing, stream_live, close_live};
+    static const struct source_ops ops = {load_types, why_missing, stream_live,
+                                          close_live, aggregate,   collect};
     struct live_source *live = pt_alloc(1, sizeof *live);
     live->target = target;
     live->options = *options;

@@ -2,6 +2,7 @@
 #ifndef LIVE_STATE_H
 #define LIVE_STATE_H
 
+#include "live/bpf/counter.h"
 #include "live/source.h"
 
 struct known_event {
@@ -15,7 +16,9 @@ struct live_source {
     struct sampling_options options;
     struct event_finder *finder;
     PT_ARRAY(struct known_event) known;
-    pt_map *asked;          /* each pattern so far, and why it gave nothing */
+    pt_map *asked;                  /* each pattern so far, and why it gave nothing */
+    struct kernel_counter *counter; /* or NULL */
+    uint64_t origin;                /* when trace time began */
     struct sampler sampler; /* closed last, as the kernel is slow to let go of tracepoints */
 };
 

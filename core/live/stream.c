@@ -26,6 +26,7 @@ struct stream {
     PT_ARRAY(struct block *) ready; /* of this round, from `taken` on */
     size_t taken;
     enum { UNSTARTED, RUNNING, OVER } phase;
+    uint64_t counted_until; /* by the kernel; zero if it counted nothing itself */
     atomic_bool cancelled;
 };
 
@@ -52,16 +53,34 @@ static void gather(void *context, pt_text first, pt_text second)
         finish_block(stream);
 }
 
+static bool start_capture(struct stream *stream)
+{
+    struct live_source *live = stream->live;
+    return sampler_enable(&live->sampler, gather, stream, stream->error) &&
+           (!live->counter ||
+            kernel_counter_start(live->counter, &live->sampler, live->origin, stream->error)) &&
+           target_start(live->target, stream->error);
+}
+
+static void stop_capture(struct stream *stream)
+{
+    if (stream->live->counter) {
+        kernel_counter_stop(stream->live->counter);
+        stream->counted_until = monotonic_ns();
+    }
+    sampler_stop(&stream->live->sampler, gather, stream);
+}
+
 static void read_round(struct stream *stream)
 {
     struct sampler *sampler = &stream->live->sampler;
     if (stream->phase == UNSTARTED)
-        stream->phase = sampler_start(sampler, gather, stream, stream->error) ? RUNNING : OVER;
+        stream->phase = start_capture(stream) ? RUNNING : OVER;
     else if (stream->cancelled || !sampler_wait(sampler, ROUND_MS))
         stream->phase = OVER;
     uint64_t safe_time = monotonic_ns() - WRITE_DELAY_MS * NS_PER_MS;
     if (stream->phase == OVER)
-        sampler_stop(sampler, gather, stream);
+        stop_capture(stream);
     else
         sampler_drain(sampler, gather, stream);
     finish_block(stream);
@@ -187,8 +206,6 @@ static void consume_blocks(struct stream *stream, struct order *order)
 static bool check_events(const struct live_events *events, const struct target *target,
                          struct error *error)
 {
-    if (!events->count)
-        return fail_usage(error, "no handler subscribes to an event, so there is nothing to trace");
     for (size_t i = 0; i < events->count; i++)
         if (events->items[i].system_wide && target->kind != TARGET_CPUS && in_pid_namespace())
             return fail(error,
@@ -202,10 +219,22 @@ static bool open_wanted(struct live_source *live, struct error *error)
 {
     struct live_events events = {0};
     live_source_wanted(&live->source, &events, &live->options);
+    if (!events.count && !live->counter)
+        return fail_usage(error, "no handler subscribes to an event, so there is nothing to trace");
     bool opened = check_events(&events, live->target, error) &&
                   sampler_open(&live->sampler, live->target, &events, &live->options, error);
     free(events.items);
     return opened;
+}
+
+/* Notes are no events, and the events that the kernel counted span the whole run. */
+static void account_for_counter(const struct stream *stream, struct quality *quality)
+{
+    struct source *source = &stream->live->source;
+    const struct event_type *notes = catalog_find(&source->catalog, note_event().name);
+    *count_of_events(quality) -= notes ? notes->public.count : 0;
+    source->input.start_time = stream->live->origin;
+    source->input.end_time = PT_MAX(source->input.end_time, stream->counted_until);
 }
 
 bool stream_live(struct source *source, struct sink *sink, struct quality *quality,
@@ -221,9 +250,12 @@ bool stream_live(struct source *source, struct sink *sink, struct quality *quali
         mark_target(live->target, sink);
         if (live->options.cgroups)
             place_in_cgroups(sink);
-        sink->idle(sink, monotonic_ns());
+        live->origin = monotonic_ns();
+        sink->idle(sink, live->origin);
         consume_blocks(stream, &order);
         tally_publish(&stream->tally, &stream->layouts, source, quality);
+        if (live->counter)
+            account_for_counter(stream, quality);
     }
     order_release(&order);
     layouts_release(&stream->layouts);

@@ -53,7 +53,7 @@ void put_counters(pt_buffer *out, const struct quality *quality)
 {
     for (size_t i = 1; i < quality->counters.count; i++) {
         const struct counter *counter = quality->counters.items[i];
-        if (!counter->value)
+        if (!counter->value || !*counter->meaning)
             continue;
         pt_put_uint(out, counter->value);
         pt_put_char(out, ' ');

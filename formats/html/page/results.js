@@ -87,7 +87,7 @@ export function resultCards(tables, tree) {
 
 /** The counters of what was lost or is in doubt; the first counter is no fault. */
 export function faultsIn(quality) {
-  return quality.slice(1).filter(({ value }) => value);
+  return quality.slice(1).filter(({ value, meaning }) => value && meaning);
 }
 
 export function qualityList(quality) {
