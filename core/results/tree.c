@@ -71,13 +71,28 @@ static void extend_path(struct stack_tree *tree, pt_value cell)
     *PT_PUSH(tree->path) = level_of(tree, pt_intern(pt_buffer_text(&tree->text)), LEVEL_LABEL);
 }
 
+static uint32_t new_node(struct stack_tree *tree, uint32_t parent, uint32_t level)
+{
+    uint32_t depth = tree->nodes.items[parent].depth + 1;
+    *PT_PUSH(tree->nodes) = (struct tree_node){parent, level, depth};
+    return (uint32_t)tree->nodes.count - 1;
+}
+
+/* Most nodes have one child, so the map holds only the later ones. */
 static uint32_t child_of(struct stack_tree *tree, uint32_t parent, uint32_t level)
 {
+    uint32_t first = tree->nodes.items[parent].first_child;
+    if (!first) {
+        first = new_node(tree, parent, level);
+        tree->nodes.items[parent].first_child = first;
+    }
+    if (tree->nodes.items[first].level == level)
+        return first;
     uint32_t *child = pt_map_insert(tree->children, PT_WORDS((uint64_t)parent << 32 | level), NULL);
     if (!*child) {
-        uint32_t depth = tree->nodes.items[parent].depth + 1;
-        *child = (uint32_t)tree->nodes.count;
-        *PT_PUSH(tree->nodes) = (struct tree_node){parent, level, depth};
+        *child = new_node(tree, parent, level);
+        tree->nodes.items[*child].next_sibling = tree->nodes.items[first].next_sibling;
+        tree->nodes.items[first].next_sibling = *child;
     }
     return *child;
 }
@@ -136,34 +151,39 @@ void stack_tree_add_rows(struct stack_tree *tree, const struct table *table)
     }
 }
 
-static int by_parent_and_name(const void *left, const void *right, void *context)
+static int by_name(const void *left, const void *right, void *context)
 {
     const struct stack_tree *tree = context;
     const struct tree_node *a = &tree->nodes.items[*(const uint32_t *)left],
                            *b = &tree->nodes.items[*(const uint32_t *)right];
-    if (a->parent != b->parent)
-        return a->parent < b->parent ? -1 : 1;
     const struct tree_level *levels = tree->levels.items;
     int order = strcmp(levels[a->level].name->data, levels[b->level].name->data);
     return order ? order : (int)levels[a->level].kind - (int)levels[b->level].kind;
 }
 
+static void place_children(struct stack_tree *tree, const struct tree_node *parent)
+{
+    struct tree_node *nodes = tree->nodes.items;
+    __auto_type order = &tree->path;
+    for (uint32_t child = parent->first_child; child; child = nodes[child].next_sibling)
+        *PT_PUSH(*order) = child;
+    if (order->count > 1)
+        qsort_r(order->items, order->count, sizeof *order->items, by_name, tree);
+    double left = parent->left;
+    for (size_t i = 0; i < order->count; i++) {
+        nodes[order->items[i]].left = left;
+        left += nodes[order->items[i]].weight;
+    }
+    order->count = 0;
+}
+
 void stack_tree_lay_out(struct stack_tree *tree)
 {
     struct tree_node *nodes = tree->nodes.items;
-    size_t count = tree->nodes.count - 1;
-    uint32_t *order = pt_alloc(count, sizeof *order);
-    for (size_t i = count; i > TREE_ROOT; i--) {
+    for (size_t i = tree->nodes.count - 1; i > TREE_ROOT; i--) {
         nodes[nodes[i].parent].weight += nodes[i].weight;
         nodes[nodes[i].parent].baseline += nodes[i].baseline;
-        order[i - 1] = (uint32_t)i;
     }
-    qsort_r(order, count, sizeof *order, by_parent_and_name, tree);
-    for (size_t i = 0; i < count; i++) {
-        struct tree_node *node = &nodes[order[i]];
-        const struct tree_node *before = i ? &nodes[order[i - 1]] : NULL;
-        node->left = before && before->parent == node->parent ? before->left + before->weight
-                                                              : nodes[node->parent].left;
-    }
-    free(order);
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        place_children(tree, &nodes[i]);
 }

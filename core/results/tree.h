@@ -24,6 +24,7 @@ struct tree_level {
 
 struct tree_node {
     uint32_t parent, level, depth;
+    uint32_t first_child, next_sibling; /* in no order; zero for none */
     double weight, baseline; /* with those of its descendants, once the tree is laid out */
     double left;             /* the weight to its left */
 };

@@ -123,7 +123,7 @@ static void read_options(pt_run *run, struct chart *chart)
         pt_fail_usage(run, "--width takes a number from %d to %d", LEAST_WIDTH, MOST_WIDTH);
     if (tasks < 0)
         pt_fail_usage(run, "--tasks cannot be negative");
-    if (strcmp(format, "text") != 0 && strcmp(format, "svg") != 0)
+    if (strcmp(format, "svg") != 0)
         pt_fail_usage(run, "timechart draws SVG, not %s; `sched summary` has its figures", format);
     chart->columns = (size_t)width - PLOT_LEFT - PLOT_RIGHT;
     chart->most_tasks = tasks ? (size_t)tasks : SIZE_MAX;
@@ -173,4 +173,4 @@ PT_PLUGIN(.name = "timechart", .summary = "Draw CPUs and tasks over time, as SVG
                                  "show this many of the busiest tasks; 0 shows all", "N", "50"},
                                 {"title", PT_OPTION_TEXT, "the heading", "TEXT", "Time chart"}),
           .state_size = sizeof(struct timechart), .start = start, .finish = finish,
-          .release = release, .default_output = "timechart.svg");
+          .release = release, .default_output = "timechart.svg", .format = "svg");

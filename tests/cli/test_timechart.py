@@ -170,3 +170,9 @@ def test_record_captures_what_the_chart_needs(tmp_path: Path) -> None:
     tool.run("timechart", "record", "--", "sleep", "0.1", cwd=tmp_path)
     rows = task_rows(chart(tmp_path / "perf.data", "--comm", "sleep"))
     assert max(times(tip(row))["sleeping"] for row in rows.values()) >= 95 * MS
+
+
+@needs_tracing
+def test_a_live_commands_output_stays_out_of_the_picture() -> None:
+    result = tool.run("timechart", "--", "sh", "-c", "echo noise; sleep 0.02")
+    assert "sleep" in words(pictures.parse(result.raw)) and "noise" in result.stderr
