@@ -76,24 +76,37 @@ static void sort_tasks(struct chart *chart, int (*compare)(const void *, const v
         qsort(chart->tasks.items, chart->tasks.count, sizeof(struct row *), compare);
 }
 
-static void make_room(struct chart *chart)
+/* Returns the room that the rows behind the busiest still take. */
+static size_t coarsen(struct chart *chart)
 {
-    sort_tasks(chart, busiest_first);
-    size_t kept = 0;
-    for (size_t i = 0; i < chart->tasks.count; i++) {
+    size_t kept = chart->most_tasks, room = 0;
+    if (chart->tasks.count <= kept)
+        return 0;
+    for (size_t i = kept; i < chart->tasks.count; i++) {
         struct row *row = chart->tasks.items[i];
-        bool behind = i >= chart->most_tasks;
-        if (behind && row->ended) {
+        if (row->ended) {
             chart->room -= row->track.pieces.capacity;
             free_row(row);
             continue;
         }
-        row->coarseness = behind ? PT_MIN(row->coarseness + 1, MOST_COARSENESS) : 0;
+        row->coarseness = PT_MIN(row->coarseness + 1, MOST_COARSENESS);
         regrid(chart, row);
+        room += row->track.pieces.capacity;
         chart->tasks.items[kept++] = row;
     }
     chart->tasks.count = kept;
-    chart->most_room = chart->room + chart->room / 4;
+    return room;
+}
+
+static void make_room(struct chart *chart)
+{
+    sort_tasks(chart, busiest_first);
+    for (size_t i = 0; i < PT_MIN(chart->most_tasks, chart->tasks.count); i++)
+        chart->tasks.items[i]->coarseness = 0;
+    for (size_t tries = 0; tries < MOST_COARSENESS; tries++)
+        if (coarsen(chart) < USUAL_ROOM / 2)
+            break;
+    chart->most_room = chart->room + chart->room / 2;
 }
 
 void chart_add(struct chart *chart, struct row *row, const struct piece *piece)

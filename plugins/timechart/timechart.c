@@ -123,7 +123,7 @@ static void read_options(pt_run *run, struct chart *chart)
         pt_fail_usage(run, "--width takes a number from %d to %d", LEAST_WIDTH, MOST_WIDTH);
     if (tasks < 0)
         pt_fail_usage(run, "--tasks cannot be negative");
-    if (strcmp(format, "svg") != 0)
+    if (strcmp(format, "svg") != 0 && strcmp(format, "text") != 0) /* `record` plans with text */
         pt_fail_usage(run, "timechart draws SVG, not %s; `sched summary` has its figures", format);
     chart->columns = (size_t)width - PLOT_LEFT - PLOT_RIGHT;
     chart->most_tasks = tasks ? (size_t)tasks : SIZE_MAX;
