@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
@@ -25,3 +26,16 @@ def no_symbols_from_elsewhere(tmp_path_factory: pytest.TempPathFactory) -> Itera
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture
+def cgroup() -> Iterator[Path]:
+    mounts = [line.split() for line in Path("/proc/self/mounts").read_text().splitlines()]
+    folders = [mount[1] for mount in mounts if "perf_event" in mount[3].split(",")]
+    folders += [mount[1] for mount in mounts if mount[2] == "cgroup2"]
+    if not folders or not os.access(folders[0], os.W_OK):
+        pytest.skip("cannot make a cgroup")
+    path = Path(folders[0]) / f"ptrace-test-{os.getpid()}"
+    path.mkdir()
+    yield path
+    path.rmdir()

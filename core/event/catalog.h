@@ -12,6 +12,7 @@ struct capture {
     bool stack;
     bool system_wide;
     bool cgroup, user_abi;
+    bool every_hit;     /* of a software counter, unless the user chose a rate */
     bool details;       /* some subscriber is not `times_only` */
     const char *filter; /* passes what any subscriber's does; NULL passes all */
 };

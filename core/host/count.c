@@ -48,6 +48,7 @@ static void *bind_type(pt_run *run, void *state, const pt_type *type)
     counted->count = count;
     counted->name = pt_name_of(type->name);
     counted->aggregate.type = event_type_of(type);
+    counted->aggregate.type->capture.every_hit = true;
     counted->aggregate.amount = bind_count_term(run, &count->amount, type, true);
     counted->aggregate.histogram = count->spec.hist;
     bind_keys(counted);

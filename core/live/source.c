@@ -57,6 +57,14 @@ static const char *why_missing(struct source *source, const char *pattern)
     return problem ? *problem : NULL;
 }
 
+/* Such as page faults, which can all be taken, where a clock or a PMU can only be sampled. */
+static bool may_take_every_hit(const struct perf_event_attr *attr,
+                               const struct sampling_options *options)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && attr->config > PERF_COUNT_SW_TASK_CLOCK &&
+           !attr->sample_period && !options->frequency && !options->period;
+}
+
 void live_source_wanted(struct source *source, struct live_events *events,
                         struct sampling_options *options)
 {
@@ -73,6 +81,8 @@ void live_source_wanted(struct source *source, struct live_events *events,
         *event = known->event;
         event->in_group = in_group;
         event->stack |= capture->stack;
+        if (capture->every_hit && may_take_every_hit(&event->attr, options))
+            event->attr.sample_period = 1;
         event->user_abi = capture->user_abi;
         event->system_wide = capture->system_wide;
         event->filter = event->tracepoint ? capture->filter : NULL;

@@ -3,12 +3,11 @@
 import os
 import subprocess
 import threading
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 from support import background, tool
-from support.live import needs_tracing
+from support.live import inside, needs_tracing
 from support.workloads import program
 
 pytestmark = needs_tracing
@@ -139,23 +138,6 @@ def test_one_cpu() -> None:
         pids = [pid_after(["taskset", "-c", cpu, *getppid(100)]) for cpu in cpus]
         found = counts(ptrace.interrupt())
     assert [found.get(pid) for pid in pids] == [None, 100]
-
-
-@pytest.fixture
-def cgroup() -> Iterator[Path]:
-    mounts = [line.split() for line in Path("/proc/self/mounts").read_text().splitlines()]
-    folders = [mount[1] for mount in mounts if "perf_event" in mount[3].split(",")]
-    folders += [mount[1] for mount in mounts if mount[2] == "cgroup2"]
-    if not folders or not os.access(folders[0], os.W_OK):
-        pytest.skip("cannot make a cgroup")
-    path = Path(folders[0]) / f"ptrace-test-{os.getpid()}"
-    path.mkdir()
-    yield path
-    path.rmdir()
-
-
-def inside(cgroup: Path, *command: tool.Argument) -> list[str]:
-    return ["sh", "-c", f'echo $$ >{cgroup}/cgroup.procs && exec "$@"', "sh", *map(str, command)]
 
 
 def test_a_cgroup(cgroup: Path) -> None:

@@ -49,6 +49,10 @@ def test_counts_own_command(binary: Path) -> None:
     assert counts["context-switches:u"] == "<not counted>"
 
 
+def test_counts_by_key_without_bpf(binary: Path) -> None:
+    assert "\ntrue " in as_nobody(binary, *"count -e page-faults --by comm -- true".split())
+
+
 def test_profiles_own_command(binary: Path) -> None:
     busy = ["sha256sum", "/dev/zero"]
     assert "sha256sum" in as_nobody(

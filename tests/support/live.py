@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from . import tool
+
 
 def why_no_tracing() -> str:
     """What keeps this user from tracing the whole machine; empty if nothing does."""
@@ -25,3 +27,7 @@ def why_no_tracing() -> str:
 
 needs_tracing = pytest.mark.skipif(bool(why_no_tracing()), reason=why_no_tracing())
 needs_perf = pytest.mark.skipif(not shutil.which("perf"), reason="perf is not installed")
+
+
+def inside(cgroup: Path, *command: tool.Argument) -> list[str]:
+    return ["sh", "-c", f'echo $$ >{cgroup}/cgroup.procs && exec "$@"', "sh", *map(str, command)]
