@@ -5,14 +5,21 @@
 
 enum { MAX_KERNEL_STRING = 255 };
 
+/* The kernel seeks "*text" at the end of a fixed array, rather than of the string in it. */
+static bool is_misread_glob(const struct term *term)
+{
+    char first = term->string->data[0];
+    bool is_fixed = !term->field || term->field->place == PT_PLACE_INLINE;
+    return term->relation == IS_LIKE && (first == '!' || (first == '*' && is_fixed));
+}
+
 static bool put_string(pt_buffer *out, const struct term *term)
 {
     const pt_name *string = term->string;
     char quote = strchr(string->data, '"') ? '\'' : '"';
     pt_put_format(out, "%c%s%c", quote, string->data, quote);
     return !strchr(string->data, quote) && string->length <= MAX_KERNEL_STRING &&
-           !(term->relation == IS_LIKE && string->data[0] == '!') &&
-           (!term->field || term->field->kind == PT_FIELD_CHARS);
+           !is_misread_glob(term) && (!term->field || term->field->kind == PT_FIELD_CHARS);
 }
 
 /* The kernel compares a `char *` only as the string that it points to. */

@@ -27,6 +27,8 @@ mkdir -p "$folder/out"
 (cd "$project/tests" && "${PYTHON:-/usr/bin/python3}" -B -m support.workloads)
 add_programs /bin "$(command -v busybox)"
 add_programs /usr/bin "${PTRACE:-$project/build/ptrace}" /usr/bin/perf /usr/bin/trace-cmd /usr/bin/setpriv
+# ptrace loads it only when it counts, so ldd does not list it.
+add_programs /usr/lib /usr/lib/x86_64-linux-gnu/libbpf.so.1
 add_programs /opt/work/bin "$project"/build/workloads/*
 cp -r "$here" "$root/guest"
 cp -r "$folder/kernel/modules" "$root/modules"
