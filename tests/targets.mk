@@ -5,10 +5,20 @@
 PYTHON ?= /usr/bin/python3
 export PYTHONDONTWRITEBYTECODE := 1
 
+# The tools that test and lint the HTML page. Building ptrace needs none of them.
+NODE_MODULES := tests/browser/node_modules
+NODE_TOOLS := $(NODE_MODULES)/.package-lock.json
+
+$(NODE_TOOLS): tests/browser/package-lock.json
+	@command -v npm >/dev/null || tests/setup.sh npm
+	@echo "Installing the packages of tests/browser/package.json"
+	@npm ci --prefix tests/browser --ignore-scripts --no-audit --no-fund --loglevel error
+
 .PHONY: setup demo bench
 
 setup:
 	@tests/setup.sh build test lint bench
+	@$(MAKE) $(NODE_TOOLS)
 
 demo:
 	@tests/setup.sh build
@@ -18,7 +28,7 @@ demo:
 # ONLY="sched kmem" runs the rows whose area or name has one of those words.
 bench:
 	@tests/setup.sh build bench
-	@$(MAKE) all
+	@$(MAKE) all $(NODE_TOOLS)
 	@PTRACE=$(BUILD)/ptrace PYTHONPATH=tests $(PYTHON) -m bench $(ONLY)
 
 # ---- Tests ----
@@ -31,14 +41,15 @@ REPORTS := $(BUILD)/tests.xml $(SANITIZED)/tests.xml
 # CORPUS=FOLDER also reads the recordings from other machines that its MANIFEST.tsv lists.
 pytest = CORPUS=$(CORPUS) PTRACE=$(1)/ptrace $(PYTHON) -m pytest -q -n auto --junitxml=$(1)/tests.xml
 
-.PHONY: test test-unit test-cli test-programs sanitized-programs
+.PHONY: test test-unit test-cli test-browser test-programs sanitized-programs
 
 test:
 	@tests/setup.sh build test
-	@$(MAKE) test-programs sanitized-programs
+	@$(MAKE) test-programs sanitized-programs $(NODE_TOOLS)
 	@rm -f $(REPORTS)
-	@status=0; for build in $(BUILD) $(SANITIZED); do \
-		echo "Testing $$build/ptrace"; $(call pytest,$$build) tests/unit tests/cli || status=1; \
+	@status=0; once=tests/browser; for build in $(BUILD) $(SANITIZED); do \
+		echo "Testing $$build/ptrace"; $(call pytest,$$build) tests/unit tests/cli $$once || status=1; \
+		once=; \
 	done; $(PYTHON) tests/support/tally.py $(REPORTS) && exit $$status
 
 test-unit: $(UNIT_TESTS)
@@ -46,6 +57,9 @@ test-unit: $(UNIT_TESTS)
 
 test-cli: all
 	@$(call pytest,$(BUILD)) tests/cli
+
+test-browser: all $(NODE_TOOLS)
+	@$(call pytest,$(BUILD)) tests/browser
 
 test-programs: all $(UNIT_TESTS)
 
@@ -76,18 +90,21 @@ recordings:
 
 # ---- Lint ----
 
-files_named = $(sort $(shell find $(wildcard core formats plugins scripts tests docs) -name '$(1)'))
+files_named = $(sort $(shell find $(wildcard core formats plugins scripts tests docs) \
+	-name node_modules -prune -o -name '$(1)' -print))
 C_FILES := $(call files_named,*.c)
+PAGE_FILES := $(foreach kind,js css html,$(call files_named,*.$(kind)))
+PRETTIER := $(NODE_MODULES)/.bin/prettier --log-level warn --print-width 100
 BLACK := $(PYTHON) -m black --quiet --line-length 100
 
-.PHONY: lint format lint-all lint-c lint-layout lint-lua lint-shell lint-python
+.PHONY: lint format lint-all lint-c lint-layout lint-lua lint-shell lint-python lint-page
 
 lint:
 	@tests/setup.sh build lint
 	@$(MAKE) --keep-going --output-sync BUILD=$(BUILD)/lint CFLAGS=-O2 WERROR=1 lint-all
 	@echo "Lint is clean"
 
-lint-all: lint-layout lint-lua lint-shell lint-python lint-c
+lint-all: lint-layout lint-lua lint-shell lint-python lint-page lint-c
 
 lint-c: all $(C_FILES:%.c=$(BUILD)/%.tidy)
 
@@ -111,9 +128,15 @@ lint-python:
 	@$(PYTHON) -m flake8 tests
 	@$(PYTHON) -m mypy --config-file tests/mypy.ini --no-error-summary tests
 
-format:
+lint-page: $(NODE_TOOLS)
+	@$(PRETTIER) --check $(PAGE_FILES)
+	@$(NODE_MODULES)/.bin/eslint --config tests/browser/eslint.config.js $(filter %.js,$(PAGE_FILES))
+	@$(NODE_MODULES)/.bin/stylelint --config tests/browser/stylelint.json $(filter %.css,$(PAGE_FILES))
+
+format: $(NODE_TOOLS)
 	@tests/setup.sh lint
 	@clang-format -i $(call files_named,*.[ch])
 	@$(BLACK) tests
+	@$(PRETTIER) --write $(PAGE_FILES)
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(filter-out $(SOURCES),$(C_FILES)))

@@ -70,11 +70,16 @@ void profiles_warn_of_others(const struct profiles *profiles, pt_run *run, const
     free(names.data);
 }
 
-void profile_describe_weight(const struct profile *profile, pt_result *stacks)
+bool profile_is_clock(const struct profile *profile)
 {
     const char *name = profile->base_name->data;
-    bool is_clock = strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
-    pt_describe_weight(stacks, is_clock ? PT_UNIT_NS : PT_UNIT_NONE, name);
+    return strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
+}
+
+void profile_describe_weight(const struct profile *profile, pt_result *stacks)
+{
+    pt_describe_weight(stacks, profile_is_clock(profile) ? PT_UNIT_NS : PT_UNIT_NONE,
+                       profile->base_name->data);
 }
 
 void profiles_release(struct profiles *profiles)

@@ -26,6 +26,8 @@ bool profile_outranks(const struct profile *a, const struct profile *b);
 /* Names the events with samples that were not `chosen`, to which `done` was done. */
 void profiles_warn_of_others(const struct profiles *profiles, pt_run *run, const char *done,
                              const struct profile *chosen);
+/* Whether its periods are nanoseconds. */
+bool profile_is_clock(const struct profile *profile);
 /* Labels the weights of stacks: sums of the profile's periods, which a clock gives as time. */
 void profile_describe_weight(const struct profile *profile, pt_result *stacks);
 void profiles_release(struct profiles *profiles);

@@ -12,6 +12,7 @@ function blocks(role) {
 class StackTree {
   constructor({ levels, nodes }) {
     this.nodes = nodes;
+    this.labels = new Map();
     this.levels = Array.from({ length: levels.length / 2 }, (_, i) => ({
       name: printable(levels[2 * i]),
       kind: LEVEL_KINDS[levels[2 * i + 1]],
@@ -23,6 +24,15 @@ class StackTree {
     const path = [];
     for (; node > 0; node -= this.nodes[2 * node]) path.push(this.levels[this.nodes[2 * node + 1]]);
     return path.reverse();
+  }
+
+  /** The one level for a name that is no frame, such as a thread's. */
+  label(name) {
+    if (!this.labels.has(name)) {
+      this.labels.set(name, { name, kind: "label" });
+      this.levels.push(this.labels.get(name));
+    }
+    return this.labels.get(name);
   }
 
   name(node) {

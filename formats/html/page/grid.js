@@ -2,7 +2,7 @@
 import { element, fill, searchBox, withSwatch } from "./dom.js";
 import { amount, timestamp } from "./units.js";
 
-const FIRST_ROWS = 15;
+const FIRST_ROWS = 10;
 const IDENTIFIER = /(^|_)(p?pid|tid|cpu|id|number|serial|ret)$/;
 
 const isNumber = (cell) => typeof cell === "number" || typeof cell === "bigint";

@@ -1,6 +1,7 @@
 // Starts the page: its tabs, its theme, and the keys that work anywhere.
 import { readPage } from "./data.js";
 import { element, fill, showTooltip } from "./dom.js";
+import { explorerTabs, isExplorer } from "./explorer.js";
 import { faultsIn, qualityList, resultCards, stacksPicture, titleOf } from "./results.js";
 
 const byId = (id) => document.getElementById(id);
@@ -70,12 +71,14 @@ function pressAnywhere(event) {
 async function startPage() {
   followSystemTheme();
   const page = readPage();
-  const { tabs, subject = "", first = 0 } = { tabs: resultTabs(page) };
+  const { tabs, subject = "" } = isExplorer(page)
+    ? await explorerTabs(page)
+    : { tabs: resultTabs(page) };
   byId("subject").textContent = subject;
   document.title = `${subject || tabs[0][0]} · ptrace`;
   tabs.forEach(addTab);
   byId("tabs").classList.toggle("single", tabs.length === 1);
-  byId("tabs").children[first].click();
+  byId("tabs").firstChild.click();
   offerQuality(page.quality);
   byId("keys").onclick = () => byId("help").showModal();
   addEventListener("keydown", pressAnywhere);
