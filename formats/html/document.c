@@ -66,16 +66,16 @@ void put_block_end(pt_buffer *out)
 
 void put_block_string(pt_buffer *out, pt_text text)
 {
-    static const char LESS_THAN[] = "\\u003c";
-    size_t start = out->length, extra = 0, length = strlen(LESS_THAN);
+    const pt_text less_than = pt_text_of("\\u003c");
+    size_t start = out->length, extra = 0;
     pt_put_json(out, text);
     for (size_t i = start; i < out->length; i++)
-        extra += out->data[i] == '<' ? length - 1 : 0;
+        extra += out->data[i] == '<' ? less_than.length - 1 : 0;
     char *from = pt_reserve(out, extra), *to = from + extra;
     out->length += extra;
     while (from < to) {
         if (*--from == '<')
-            to = memcpy(to - length, LESS_THAN, length);
+            to = memcpy(to - less_than.length, less_than.data, less_than.length);
         else
             *--to = *from;
     }
