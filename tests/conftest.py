@@ -24,6 +24,7 @@ def no_symbols_from_elsewhere(tmp_path_factory: pytest.TempPathFactory) -> Itera
         for name in list(os.environ):
             if name.startswith("DEBUGINFOD_") or name in ("PERF_BUILDID_DIR", "XDG_CACHE_HOME"):
                 patch.delenv(name)
+        patch.delenv("PTRACE_PATH", raising=False)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         yield
 

@@ -13,9 +13,10 @@
 const pt_plugin ABOUT_RUN = {
     .name = "run",
     .summary = "Run Lua scripts, C plugins and bundled handlers in one pass",
-    .help = "A HANDLER is a Lua script, a plugin's .so file, or the name of a bundled one such as\n"
-            "sched-latency.lua or kmem.stat. A handler's own options follow its name, and\n"
-            "`ptrace run HANDLER --help` lists them.",
+    .help =
+        "A HANDLER is a Lua script, a plugin's .so file, or a name that `ptrace scripts` lists:\n"
+        "a bundled one, or yours in a folder of PTRACE_PATH. A handler's own options follow its\n"
+        "name, and `ptrace run HANDLER --help` lists them.",
     .example = "ptrace run sched-latency.lua -i perf.data\n"
                "ptrace run ./mine.so kmem.stat --caller -i perf.data",
     .options = PT_OPTIONS({"eval", PT_OPTION_TEXT, "run this Lua code as a script", "CODE"}),
@@ -27,20 +28,30 @@ static struct loaded_handler *last_handler(const struct analysis *analysis)
                                     : NULL;
 }
 
-static bool is_reserved(const char *spelling)
+static const pt_option *find_reserved(const char *spelling)
 {
-    return find_option(SHARED_OPTIONS, spelling) || find_option(TARGET_OPTIONS, spelling);
+    return find_option(SHARED_OPTIONS, spelling) ?: find_option(TARGET_OPTIONS, spelling);
 }
 
 static bool add_handler(struct analysis *analysis, struct loaded_handler handler,
                         struct error *error)
 {
     *PT_PUSH(analysis->handlers) = handler;
-    for (const pt_option *option = handler.options.options; option->name; option++)
-        if (!option->positional && is_reserved(intern_format("--%s", option->name)))
+    for (const pt_option *option = handler.options.options; option->name; option++) {
+        if (option->positional)
+            continue;
+        if (find_reserved(intern_format("--%s", option->name)))
             return fail(error,
                         "%s declares --%s, which every analysis has already; choose another name",
                         handler.plugin->name, option->name);
+        const pt_option *owner =
+            option->letter ? find_reserved(intern_format("-%c", option->letter)) : NULL;
+        if (owner)
+            return fail(error,
+                        "%s gives --%s the letter -%c, which is --%s in every analysis; choose "
+                        "another letter",
+                        handler.plugin->name, option->name, option->letter, owner->name);
+    }
     return true;
 }
 

@@ -21,6 +21,6 @@ extern const struct command STAT_COMMAND, DOCTOR_COMMAND;
 /* Prints the command's help, if the words ask for it. */
 bool show_help_if_asked(char **words, const pt_plugin *about, const char *operands);
 
-extern const struct command LIST_COMMAND, PROBE_COMMAND, FLAMEGRAPH_COMMAND;
+extern const struct command LIST_COMMAND, PROBE_COMMAND, SCRIPTS_COMMAND, FLAMEGRAPH_COMMAND;
 
 #endif

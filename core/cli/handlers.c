@@ -1,8 +1,8 @@
 #include "cli/handlers.h"
 
-#include "base/embedded.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "cli/user_folders.h"
 #include "host/bundled.h"
 #include "host/host.h"
 #include "lua/script.h"
@@ -67,30 +67,43 @@ bool load_inline_script(struct loaded_handler *handler, const char *code, struct
                        "run --eval CODE", error);
 }
 
-/* "sched-latency" for "tools/sched-latency.lua". */
-static const char *stem_of(const char *path)
+const char *handler_stem(const char *path)
 {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     return pt_intern((pt_text){name, strlen(name) - (ends_with(name, ".lua") ? 4 : 0)})->data;
 }
 
+const struct embedded_file *find_bundled_script(const char *name)
+{
+    return strchr(name, '/') ? NULL
+                             : find_embedded(intern_format("scripts/%s.lua", handler_stem(name)));
+}
+
+/* The file that a handler's name stands for: itself, or one in the user's folders. */
+static const char *find_file(const char *name)
+{
+    struct stat status;
+    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode))
+        return name;
+    return strchr(name, '/') ? NULL : find_user_handler(name);
+}
+
 bool load_handler(struct loaded_handler *handler, const char *name, struct error *error)
 {
-    const char *command = intern_format("run %s", name), *stem = stem_of(name);
-    struct stat status;
-    bool is_file = stat(name, &status) == 0 && !S_ISDIR(status.st_mode);
-    if (ends_with(name, ".so"))
-        return adopt(handler, load_plugin(name, error), command);
-    if (is_file)
-        return load_script(handler, (struct script_source){stem, name}, command, error);
+    const char *command = intern_format("run %s", name), *stem = handler_stem(name);
+    const char *path = find_file(name);
+    if (ends_with(path ?: name, ".so"))
+        return adopt(handler, load_plugin(path ?: name, error), command);
+    if (path)
+        return load_script(handler, (struct script_source){stem, path}, command, error);
     if (strchr(name, '/'))
         return fail(error, "there is no script %s", name);
     if (find_bundled_plugin(name))
         return adopt(handler, find_bundled_plugin(name), command);
-    const struct embedded_file *script = find_embedded(intern_format("scripts/%s.lua", stem));
+    const struct embedded_file *script = find_bundled_script(name);
     if (!script)
         return fail_usage(
-            error, "'%s' is neither a file nor a bundled handler; `ptrace --help` lists those",
+            error, "'%s' is neither a file nor a known handler; `ptrace scripts` lists those",
             name);
     return load_script(
         handler, (struct script_source){stem, intern_format("%s.lua", stem), embedded_text(script)},

@@ -2,6 +2,7 @@
 #ifndef CLI_HANDLERS_H
 #define CLI_HANDLERS_H
 
+#include "base/embedded.h"
 #include "cli/arguments.h"
 
 struct loaded_handler {
@@ -22,6 +23,10 @@ bool plugin_is_command(const pt_plugin *plugin);
 bool plugin_in_family(const pt_plugin *plugin, const char *family);
 /* The bundled command of that name ("kmem.stat"), or NULL. */
 const pt_plugin *find_bundled_plugin(const char *name);
+/* The bundled script of that name, with or without ".lua", or NULL. */
+const struct embedded_file *find_bundled_script(const char *name);
+/* "sched-latency" for "tools/sched-latency.lua". */
+const char *handler_stem(const char *path);
 /* "kmem stat" for "kmem.stat". */
 const char *command_of(const pt_plugin *plugin);
 

@@ -40,7 +40,7 @@ struct lister {
     struct error *error;
 };
 
-static const char *type_of_field(const pt_field *field)
+const char *type_of_field(const pt_field *field)
 {
     static const char *const by_kind[] = {
         [PT_FIELD_INT] = "integer",  [PT_FIELD_ADDRESS] = "address", [PT_FIELD_BOOL] = "boolean",

@@ -22,5 +22,7 @@ extern const char EVENT_KINDS[];
 
 /* Appends the events of some kinds: "hw|sw". */
 void gather_events(struct listing *listing, const char *kinds);
+/* As the format declares it, or in a word. */
+const char *type_of_field(const pt_field *field);
 
 #endif

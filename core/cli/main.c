@@ -1,5 +1,4 @@
 /* Finds the command among the words, runs it, and turns its error into an exit status. */
-#include "base/embedded.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "cli/analysis.h"
@@ -16,8 +15,8 @@
 #include <stdlib.h>
 
 static const struct command *const COMMANDS[] = {
-    &FLAMEGRAPH_COMMAND, &RECORD_COMMAND, &ARCHIVE_COMMAND, &LIST_COMMAND,
-    &PROBE_COMMAND,      &STAT_COMMAND,   &DOCTOR_COMMAND,  NULL,
+    &FLAMEGRAPH_COMMAND, &RECORD_COMMAND, &ARCHIVE_COMMAND, &LIST_COMMAND, &PROBE_COMMAND,
+    &STAT_COMMAND,       &DOCTOR_COMMAND, &SCRIPTS_COMMAND, NULL,
 };
 
 static const struct command *find_command(const char *name)
@@ -36,12 +35,47 @@ static bool is_family(const char *name)
     return false;
 }
 
-/* Those of one family, or all for NULL. */
 static void put_commands(pt_buffer *out, const char *family)
 {
     for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
         if (plugin_in_family(*plugin, family))
             put_entry(out, command_of(*plugin), (*plugin)->summary);
+}
+
+/* The overview's sections, by first words. A plugin that none names is in the one with "*". */
+static const struct {
+    const char *heading, *words;
+} SECTIONS[] = {
+    {"Record and watch", "record|top|stat|count"},
+    {"Where CPU time goes", "report|diff|flamegraph|collapse"},
+    {"Why tasks wait", "why|offcpu|sched|lock|timechart"},
+    {"Memory, system calls and more", "kmem|syscall|*"},
+    {"Look into a recording, or pass it on", "info|script|view|export|archive"},
+    {"Scripts and plugins", "run|scripts"},
+    {"This machine", "list|probe|doctor"},
+};
+
+static bool is_in_section(const char *name, const char *word)
+{
+    const char *first = pt_intern((pt_text){name, strcspn(name, ".")})->data;
+    if (strcmp(word, "*") != 0)
+        return strcmp(first, word) == 0;
+    for (size_t i = 0; i < PT_COUNT(SECTIONS); i++)
+        if (list_contains(SECTIONS[i].words, '|', first))
+            return false;
+    return true;
+}
+
+static void put_section_entries(pt_buffer *out, const char *word)
+{
+    if (is_in_section(ABOUT_RUN.name, word))
+        put_entry(out, "run HANDLER...", ABOUT_RUN.summary);
+    for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
+        if (plugin_is_command(*plugin) && is_in_section((*plugin)->name, word))
+            put_entry(out, command_of(*plugin), (*plugin)->summary);
+    for (const struct command *const *command = COMMANDS; *command; command++)
+        if (is_in_section((*command)->about->name, word))
+            put_entry(out, (*command)->about->name, (*command)->about->summary);
 }
 
 static void show_overview(void)
@@ -51,16 +85,16 @@ static void show_overview(void)
         &text,
         "Usage: ptrace COMMAND [OPTION...]\n\n"
         "Records and analyses Linux traces, with bundled reports, Lua scripts and C plugins.\n"
-        "\nExample:\n  ptrace sched latency -i perf.data\n\nCommands:\n");
-    put_entry(&text, "run HANDLER...", ABOUT_RUN.summary);
-    put_commands(&text, NULL);
-    for (const struct command *const *command = COMMANDS; *command; command++)
-        put_entry(&text, (*command)->about->name, (*command)->about->summary);
-    pt_put_string(&text, "\nBundled scripts, for `ptrace run`:\n");
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (starts_with(file->path, "scripts/"))
-            put_entry(&text, strchr(file->path, '/') + 1, NULL);
-    pt_put_string(&text, "\n`ptrace COMMAND --help` describes a command.\n");
+        "\nExample:\n  ptrace sched latency -i perf.data\n");
+    for (size_t i = 0; i < PT_COUNT(SECTIONS); i++) {
+        pt_put_format(&text, "\n%s:\n", SECTIONS[i].heading);
+        pt_text word;
+        for (pt_text rest = pt_text_of(SECTIONS[i].words); text_split(&rest, '|', &word);)
+            put_section_entries(&text, pt_intern(word)->data);
+    }
+    pt_put_string(&text,
+                  "\n`ptrace COMMAND --help` describes a command, and `ptrace scripts` lists "
+                  "the ready-made scripts.\n");
     print_help(&text);
 }
 

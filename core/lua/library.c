@@ -1,7 +1,9 @@
 /* Builds the `ptrace` module, and fits Lua's own libraries to a script that is a handler. */
 #include "binding.h"
 
+#include <limits.h>
 #include <lualib.h>
+#include <stdlib.h>
 
 static int call_waiting(lua_State *lua, int status, lua_KContext context)
 {
@@ -81,16 +83,45 @@ static int require_module(lua_State *lua)
     return keep_module(lua, LUA_OK, 0);
 }
 
+static void add_folder(luaL_Buffer *search, const char *folder, size_t length)
+{
+    static const char *const templates[] = {"/?.lua;", "/?/init.lua;"};
+    for (size_t i = 0; length && i < PT_COUNT(templates); i++) {
+        luaL_addlstring(search, folder, length);
+        luaL_addstring(search, templates[i]);
+    }
+}
+
+static void add_folder_of(luaL_Buffer *search, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    add_folder(search, slash ? path : ".", slash ? PT_MAX((size_t)(slash - path), (size_t)1) : 1);
+}
+
+/* Modules are beside the script's real file, beside a link to it, or in PTRACE_PATH. */
+static void push_search_path(lua_State *lua, const char *path)
+{
+    luaL_Buffer search;
+    luaL_buffinit(lua, &search);
+    char real[PATH_MAX];
+    if (realpath(path, real))
+        add_folder_of(&search, real);
+    add_folder_of(&search, path);
+    for (const char *at = getenv("PTRACE_PATH"); at && *at; at += strspn(at, ":")) {
+        add_folder(&search, at, strcspn(at, ":"));
+        at += strcspn(at, ":");
+    }
+    luaL_pushresult(&search);
+}
+
 static void replace_require(lua_State *lua)
 {
-    const char *path = script_of(lua)->path, *slash = strrchr(path, '/');
     lua_getglobal(lua, "require");
     lua_getglobal(lua, "package");
-    const char *folder = lua_pushlstring(lua, path, slash ? (size_t)(slash + 1 - path) : 0);
+    push_search_path(lua, script_of(lua)->path);
     lua_getfield(lua, -2, "path");
-    lua_pushfstring(lua, "%s?.lua;%s?/init.lua;%s", folder, folder, lua_tostring(lua, -1));
-    lua_setfield(lua, -4, "path");
-    lua_pop(lua, 2);
+    lua_concat(lua, 2);
+    lua_setfield(lua, -2, "path");
     lua_pushcclosure(lua, require_module, 2);
     lua_setglobal(lua, "require");
 }

@@ -16,5 +16,7 @@ struct script_source {
  */
 const pt_plugin *script_load(const struct script_source *source, pt_buffer *message);
 void script_free(const pt_plugin *plugin);
+/* The summary that the text gives to pt.describe as a literal, or "". Nothing is run. */
+const char *script_summary(const char *code);
 
 #endif

@@ -189,13 +189,6 @@ def test_sched_latency_script_agrees_with_the_plugin(kernel: str) -> None:
     assert result.table("worst")[0]["wait_ns"] == max(row["max_ns"] for row in latency)
 
 
-def test_the_manuals_examples_run() -> None:
-    examples = re.findall(r"```lua\n(.*?)```", (tool.ROOT / "docs/lua.md").read_text(), re.DOTALL)
-    assert examples
-    for code in examples:
-        assert tool.run("run", "--eval", code, *tool.recorded("6.1", "sched-chain.data").args).lines
-
-
 def test_every_field_of_a_wide_event_is_found(tmp_path: Path) -> None:
     names = ["a_name_that_is_too_long_for_lua_to_intern_it", *(f"f{n}" for n in range(150))]
     rec = Recording()

@@ -1,0 +1,12 @@
+/* The parts of `ptrace scripts`. */
+#ifndef CLI_SCRIPTS_H
+#define CLI_SCRIPTS_H
+
+#include "base/error.h"
+
+/* `format` is what --format was given. */
+void list_handlers(const char *format, struct error *error);
+/* `ptrace scripts new`, with the words that follow it. */
+void write_starter(char **words, struct error *error);
+
+#endif
