@@ -46,11 +46,11 @@ static void put_lua_string(pt_buffer *out, const char *text)
 /* What a pattern would take for syntax becomes "any character". */
 static void put_pattern(pt_buffer *out, const char *name)
 {
-    size_t start = out->length;
-    put_lua_string(out, name);
-    for (size_t i = start; i < out->length; i++)
-        if (strchr("|*[", out->data[i]))
-            out->data[i] = '?';
+    pt_buffer pattern = {0};
+    for (; *name; name++)
+        pt_put_char(&pattern, strchr("|*[\\", *name) ? '?' : *name);
+    put_lua_string(out, pt_buffer_string(&pattern));
+    free(pattern.data);
 }
 
 /* A live probe is defined by its pattern, which has the arguments that its type's name lacks. */
@@ -93,7 +93,6 @@ static void put_field(pt_buffer *out, const pt_field *field)
     pt_put_char(out, '\n');
 }
 
-/* As a `bind`, it declines every type, so that nothing is read or captured. */
 static void *put_handler(pt_run *run, void *state, const pt_type *type)
 {
     pt_buffer *out = state;
@@ -110,7 +109,7 @@ static void *put_handler(pt_run *run, void *state, const pt_type *type)
         if (!type->fields[i].common)
             put_field(out, &type->fields[i]);
     pt_put_string(out, "  counts:add(e.name, e.comm)\nend)\n");
-    return NULL;
+    return state;
 }
 
 static void ignore_event(void *state, const pt_event *event)
