@@ -37,12 +37,19 @@ static const struct format *choose_format(pt_run *run)
     return NULL;
 }
 
+/* Whether --format was given. A name such as trace.json implies one too, which is no mistake. */
+static bool has_report_format(pt_run *run)
+{
+    const char *format = pt_output_format(run), *dot = strrchr(pt_output_name(run) ?: "", '.');
+    return strcmp(format, "text") != 0 && !(dot && strcasecmp(dot + 1, format) == 0);
+}
+
 static void start(pt_run *run, void *state)
 {
     struct command *self = state;
     const struct format *format = choose_format(run);
     pt_output(run, true);
-    if (strcmp(pt_output_format(run), "text") != 0)
+    if (has_report_format(run))
         pt_fail_usage(run, "export takes its format from --to %s, not from --format", CHOICES);
     else if (!format)
         pt_fail_usage(run, "export needs --to %s, or a name such as -o trace.db", CHOICES);

@@ -19,13 +19,12 @@ from support.manual import Block, Command
 # By a pattern for the start of the command. Their own tests cover these.
 CANNOT_RUN = {
     r"probe (?!-l$)": "lasting probes change the machine",
-    r"view\b": "it waits for keys on a terminal",
     r".*\bk(ret)?probe:": "many kernels have no kprobes",
     r"list .*\bcpu/": "many machines have no hardware counters",
 }
 # A command that is in neither list fails the test, so that someone decides whether it is safe.
 HARMLESS = """--help archive collapse count diff doctor export flamegraph info kmem list lock offcpu
-    probe record report run sched script scripts stat syscall timechart top why""".split()
+    probe record report run sched script scripts stat syscall timechart top view why""".split()
 
 ALWAYS_LIVE = re.compile(r"(\w+ )?record\b|(stat|top|list|probe|doctor)\b|scripts new .*-e ")
 TARGETS = {"-a", "-p", "--duration", "--"}
@@ -157,8 +156,11 @@ class Scratch:
             self.supply_handlers(arguments)
         if not is_live(arguments):
             result = self.run_recorded(arguments, command, stdin)
-            if "has no event" not in result.stderr or "--eval" not in arguments:
+            if "has no event" not in result.stderr or arguments[0] != "run":
                 return result
+            if "-i" in arguments:  # no bundled recording has its events, so take them live
+                at = arguments.index("-i")
+                arguments = arguments[:at] + arguments[at + 2 :]
         need_tracing()
         if "record" in arguments[:2]:
             self.made.add("perf.data")
