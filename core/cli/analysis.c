@@ -181,7 +181,8 @@ static bool check_handlers(const struct analysis *analysis, struct error *error)
 
 static void execute(struct analysis *analysis, analysis_adapter *adapt, struct error *error)
 {
-    const char *file = analysis->handlers.items[0].plugin->default_output;
+    const struct loaded_handler *handler = last_handler(analysis);
+    const char *file = handler ? handler->plugin->default_output : NULL;
     bool diverted = file && !option_text(&analysis->shared, "output") && isatty(STDOUT_FILENO);
     if (diverted)
         option_give(&analysis->shared, "output", PT_NAME(pt_name_of(file)));

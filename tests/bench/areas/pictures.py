@@ -13,10 +13,12 @@ from ..measure import Answers, Disagreement, Row
 def check_chart(answers: Answers) -> str:
     """perf's picture holds no figures, so the run times are those of `perf sched timehist`."""
     rows = pictures.task_rows(pictures.parse(answers.ours.read_bytes()))
-    command = ["perf", "sched", "timehist", "-s", "-i", str(answers.input.path)]
-    summary = tool.decode(subprocess.check_output(command, stderr=subprocess.DEVNULL))
-    found = re.findall(r"bench-\S*\[(\d+)\S* +\S+ +\d+ +([\d.]+)", summary)
-    peer = {int(tid): float(millis) * 1e6 for tid, millis in found if int(tid) in rows}
+    command = ["perf", "sched", "timehist", "-i", str(answers.input.path)]
+    history = subprocess.check_output(command, stderr=subprocess.DEVNULL)
+    peer: Counter[int] = Counter()
+    for tid, millis in re.findall(rb"\] +bench-\S*\[(\d+)\S* +\S+ +\S+ +([\d.]+)", history):
+        if int(tid) in rows:
+            peer[int(tid)] += round(float(millis) * 1e6) + 500  # perf cuts to microseconds
     ours = sum(pictures.times(pictures.tip(rows[tid]))["running"] for tid in peer)
     if not peer or abs(ours / sum(peer.values()) - 1) > 0.02:
         raise Disagreement(f"the workload ran for {ours} ns, not {sum(peer.values()):.0f}")
