@@ -114,7 +114,8 @@ static void put_page(struct output *to, const struct flame *flame, pt_text notes
     for (pt_text note; text_split(&notes, '\n', &note) && note.length;)
         put_line(out, "class=\"dim note\"", y += LINE_PITCH, note);
     put_narrow_frames(to, flame);
-    put_embedded(out, "script", "formats/svg/page/flame.js");
+    if (flame->levels)
+        put_embedded(out, "script", "formats/svg/page/flame.js");
     pt_put_string(out, "</svg>\n");
 }
 

@@ -19,7 +19,7 @@ async function open(url, colorScheme) {
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("request", (request) => request.url() === url || faults.push(request.url()));
   await page.goto(url);
-  await page.waitForSelector("[role=tabpanel]");
+  await page.waitForSelector("[role=tabpanel], svg:root");
 }
 
 function call(method, ...values) {

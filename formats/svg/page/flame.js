@@ -2,7 +2,7 @@
 // length in billionths of the whole; see frames.c.
 "use strict";
 
-(() => {
+{
   const SVG = "http://www.w3.org/2000/svg";
   const HTML = "http://www.w3.org/1999/xhtml";
   const HINT = "Click a frame to zoom. / searches, and Escape resets.";
@@ -128,7 +128,6 @@
     }
   }
 
-  if (!root) return;
   const box = { x: setting("left"), y: 32, width: fullWidth, height: 28 };
   const holder = add(document.documentElement, SVG, "foreignObject", box);
   const controls = add(holder, HTML, "div", { id: "controls" });
@@ -149,4 +148,4 @@
   group.addEventListener("mouseleave", () => {
     status.textContent = HINT;
   });
-})();
+}

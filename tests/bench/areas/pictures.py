@@ -16,13 +16,15 @@ def check_chart(answers: Answers) -> str:
     command = ["perf", "sched", "timehist", "-i", str(answers.input.path)]
     history = subprocess.check_output(command, stderr=subprocess.DEVNULL)
     peer: Counter[int] = Counter()
-    for tid, millis in re.findall(rb"\] +bench-\S*\[(\d+)\S* +\S+ +\S+ +([\d.]+)", history):
-        if int(tid) in rows:
+    for tid, millis in re.findall(rb"\] +\S+\[(\d+)\S* +\S+ +\S+ +([\d.]+)", history):
+        if int(tid) in rows and pictures.tip(rows[int(tid)]).startswith("bench-"):
             peer[int(tid)] += round(float(millis) * 1e6) + 500  # perf cuts to microseconds
     ours = sum(pictures.times(pictures.tip(rows[tid]))["running"] for tid in peer)
-    if not peer or abs(ours / sum(peer.values()) - 1) > 0.02:
+    last_runs = re.findall(rb"\] +:-1\S* +\S+ +\S+ +([\d.]+)", history)  # perf has no tid for these
+    most = peer.total() + 1e6 * sum(map(float, last_runs))
+    if not peer or not 0.99 * peer.total() <= ours <= 1.01 * most:
         raise Disagreement(f"the workload ran for {ours} ns, not {sum(peer.values()):.0f}")
-    return f"run time of {len(peer)} threads within 2%"
+    return f"run time of {len(peer)} threads within 1%"
 
 
 def check_graph(answers: Answers) -> str:
