@@ -115,7 +115,7 @@ def test_following_the_client_to_the_backend(browser: Browser, tmp_path: Path) -
 
 
 def test_zoom_and_range_refocus_the_stacks(browser: Browser, tmp_path: Path) -> None:
-    """From a time that a double cannot hold: 40 ms of running with a sample in each, 60 of sleep."""
+    """From a time that no double holds: 40 ms running, with a sample in each, and 60 blocked."""
     rec, task, start = Recording(), Task(7, "worker"), 2**60 + 1
     rec.switch(start, 0, IDLE, task)
     for n in range(40):
@@ -138,6 +138,8 @@ def test_zoom_and_range_refocus_the_stacks(browser: Browser, tmp_path: Path) -> 
     browser.do("click", ".link")
     assert browser.texts(".inspector h2") == ["Blocked · 60.0 ms"]
     assert facts(browser)["Start"].replace(".", "") == f"{start + 40 * MS} s"
+    browser.do("fill", ".timeline input", "another")
+    assert browser.texts(STATUS) == ["Nothing here"]
 
 
 def test_hostile_names_stay_text(browser: Browser, tmp_path: Path) -> None:

@@ -38,7 +38,7 @@ export class Lanes {
         kind === "cpu" ? `CPU ${table.id[i]}` : (tree.name(table.comm[i]) ?? "[unknown]");
       const [id, pid, first] = [table.id[i], table.pid[i], next];
       next += table.slices[i];
-      return { number: i, kind, name, id, pid, first, limit: next, samples: [] };
+      return { kind, name, id, pid, first, limit: next, samples: [] };
     });
     for (let i = 0; i < samples.count; i++) this.all[samples.lane[i]].samples.push(samples.time[i]);
     this.cpus = this.all.filter(({ kind }) => kind === "cpu").sort((a, b) => a.id - b.id);

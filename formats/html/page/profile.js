@@ -1,4 +1,4 @@
-// The flame graph under the timeline: samples or time off the CPU, in a range and for a thread.
+// The flame graph under the timeline: samples or time off the CPU, in a range and for some threads.
 import { element } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { duration } from "./units.js";
@@ -60,7 +60,7 @@ export class Profile {
       this.span,
     ]);
     this.node = this.graph.node;
-    timeline?.addEventListener("range", () => this.refresh());
+    timeline?.addEventListener("scope", () => this.refresh());
     timeline?.addEventListener("select", () =>
       this.oneThread ? this.refresh() : this.showControls(),
     );
@@ -97,11 +97,11 @@ export class Profile {
   }
 
   /** Weights whose times were rounded count if the middle of their step is in the range. */
-  addWeights(sums, { count, time, lane, comm, stack, weight }, grain, range, thread) {
+  addWeights(sums, { count, time, lane, comm, stack, weight }, grain, range, threads) {
     const { tree, lanes } = this.recording;
     for (let i = 0; i < count; i++) {
       const middle = time[i] + (grain - 1) / 2;
-      if (middle >= range.start && middle <= range.end && (!thread || lane[i] === thread.number))
+      if (middle >= range.start && middle <= range.end && threads.has(lanes.all[lane[i]]))
         sums.add(tree.name(comm[i]) ?? lanes.all[lane[i]].name, stack[i], weight[i]);
     }
   }
@@ -119,13 +119,14 @@ export class Profile {
     const { about, samples, mergedSleeps, lanes, tree, length } = this.recording;
     const range = this.timeline?.range;
     const thread = this.oneThread && this.timeline.thread;
+    const threads = new Set(thread ? [thread] : (this.timeline?.filtered ?? lanes.all));
     const sums = new StackSums(tree);
     if (this.chosen.offCpu) {
-      for (const lane of thread ? [thread] : lanes.threads)
+      for (const lane of threads)
         this.addSleeps(sums, lane, range ?? { start: 0, end: length });
-      this.addWeights(sums, mergedSleeps, about.sleep_grain, range ?? ALL_TIME, thread);
+      this.addWeights(sums, mergedSleeps, about.sleep_grain, range ?? ALL_TIME, threads);
     } else {
-      this.addWeights(sums, samples, about.sample_grain, range ?? ALL_TIME, thread);
+      this.addWeights(sums, samples, about.sample_grain, range ?? ALL_TIME, threads);
     }
     this.graph.show(sums.stacks(), this.chosen.offCpu || about.is_clock ? "ns" : "", about.event);
     this.showControls();

@@ -9,7 +9,7 @@ import { duration, share } from "./units.js";
 const SHORTEST_VIEW = 100;
 const RIGHT_MARGIN = 8;
 
-/** Sends "select" when the selection changes, and "range" when the range does. */
+/** Sends "select" when the selection changes, and "scope" when the range or the filter does. */
 export class Timeline extends EventTarget {
   keys = {
     w: () => this.zoom(0.6),
@@ -58,10 +58,13 @@ export class Timeline extends EventTarget {
     const has = (lane) => (word) =>
       `${lane.name} ${lane.id} ${lane.pid}`.toLowerCase().includes(word);
     const passes = (lane) => !words.length || words.some(has(lane));
-    this.rows = [...this.lanes.cpus, ...this.lanes.threads.filter(passes)];
+    const threads = this.lanes.threads.filter(passes);
+    this.filtered = words.length ? threads : null;
+    this.rows = [...this.lanes.cpus, ...threads];
     this.rowOf = new Map(this.rows.map((lane, row) => [lane, row]));
     this.surface.setExtent(RULER + this.rows.length * LANE_HEIGHT + 4);
     this.surface.redraw();
+    this.dispatchEvent(new Event("scope"));
   }
 
   /** The time that a pixel stands for. */
@@ -144,7 +147,7 @@ export class Timeline extends EventTarget {
   setRange(range) {
     this.range = range;
     this.surface.redraw();
-    this.dispatchEvent(new Event("range"));
+    this.dispatchEvent(new Event("scope"));
   }
 
   /** A slice of the chain on show leaves the chain as it is. */
