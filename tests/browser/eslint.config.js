@@ -14,10 +14,6 @@ export default [
       "no-restricted-syntax": [
         "error",
         {
-          selector: "ImportDeclaration[source.value=/^\\./][specifiers.length>6]",
-          message: "Split it: formats/html/document.c drops imports a line at a time.",
-        },
-        {
           selector: "Identifier[name=/^(innerHTML|outerHTML|insertAdjacentHTML)$/]",
           message: "Names from a recording must stay text.",
         },

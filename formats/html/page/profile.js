@@ -122,8 +122,7 @@ export class Profile {
     const threads = new Set(thread ? [thread] : (this.timeline?.filtered ?? lanes.all));
     const sums = new StackSums(tree);
     if (this.chosen.offCpu) {
-      for (const lane of threads)
-        this.addSleeps(sums, lane, range ?? { start: 0, end: length });
+      for (const lane of threads) this.addSleeps(sums, lane, range ?? { start: 0, end: length });
       this.addWeights(sums, mergedSleeps, about.sleep_grain, range ?? ALL_TIME, threads);
     } else {
       this.addWeights(sums, samples, about.sample_grain, range ?? ALL_TIME, threads);
