@@ -17,8 +17,8 @@
 #define FUNCTIONS(X)                                                                               \
     X(open_v2)                                                                                     \
     X(close)                                                                                       \
-    X(exec) X(errmsg) X(prepare_v2) X(bind_int64) X(bind_text) X(bind_null) X(step) X(reset)       \
-        X(finalize)
+    X(exec)                                                                                        \
+    X(errmsg) X(prepare_v2) X(bind_int64) X(bind_text) X(bind_null) X(step) X(reset) X(finalize)
 #define DECLARE(name) __typeof__(sqlite3_##name) *(name);
 #define LOAD(name) self->name = dlsym(library, "sqlite3_" #name);
 

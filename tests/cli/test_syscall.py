@@ -67,7 +67,9 @@ def test_agrees_with_perf_but_for_its_call_of_no_length(kernel: str) -> None:
     recorded = tool.recorded(kernel, "syscalls-raw.data")
     report = tool.report("syscall", "summary", *recorded.args)
     rows = re.findall(r"^ +(\w+) +(\d+) +(\d+) +([\d.]+) ", recorded.reference("trace.err"), re.M)
-    peer = {n: (int(c), int(e), pytest.approx(float(t) * 1e6, abs=600)) for n, c, e, t in rows}
+    peer: dict[str, object] = {
+        n: (int(c), int(e), pytest.approx(float(t) * 1e6, abs=600)) for n, c, e, t in rows
+    }
     assert peer.pop("execve") == (1, 0, 0)
     assert totals(report) == peer
     assert report.quality["unseen_starts"] == 1
