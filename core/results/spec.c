@@ -76,8 +76,10 @@ static void add_group_columns(pt_result *result, const pt_result_spec *spec)
     if (spec->kind == PT_RESULT_COUNTS || spec->kind == PT_RESULT_STATS)
         result->sum_count = add_columns(result, spec->sums);
     result->table.baseline = spec->kind == PT_RESULT_STACKS && spec->baseline;
-    if (result->table.baseline)
-        result->sum_count = add_columns(result, PT_COLUMNS({"baseline", spec->unit}));
+    if (result->table.baseline) {
+        add_column(result, (pt_column){"baseline", spec->unit});
+        result->sum_count = 1;
+    }
 }
 
 static bool check_spec(const pt_result_spec *spec, struct error *error)
