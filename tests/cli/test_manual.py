@@ -1,8 +1,8 @@
 """Runs every example in the Markdown files, each block in a scratch folder of its own.
 
 No shell is involved, and of an example's programs only ptrace, and `cc` on the page's plugins, are
-run: not `psql` or `ssh` beside it in a pipe, and not the command that it traces. A recording that an
-example names is whichever bundled one fits; a live example runs for a moment, on a stand-in.
+run: not `psql` or `ssh` beside it in a pipe, and not the command that it traces. A recording that
+an example names is whichever bundled one fits; a live example runs for a moment, on a stand-in.
 """
 
 import re
@@ -29,6 +29,8 @@ HARMLESS = """--help archive collapse count diff doctor export flamegraph info k
 ALWAYS_LIVE = re.compile(r"(\w+ )?record\b|(stat|top|list|probe|doctor)\b|scripts new .*-e ")
 TARGETS = {"-a", "-p", "--duration", "--"}
 INPUT = re.compile(r"[\w.-]+\.(data|dat|txt|folded)")
+PROGRAM = re.compile(r"\./[\w-]+|/(usr/|s?bin/|opt/)[\w./-]+")
+REACHES_OUT = re.compile(r"://|DEBUGINFOD|\bos\.(execute|remove|rename)|\bio\.(popen|open|output)")
 RECORDINGS = [
     tool.recorded("6.12", f"{name}.data")
     for name in """offcpu-chain cpu-fp sched-chain syscalls-raw kmem-stacks lock futex block
@@ -70,7 +72,7 @@ class Scratch:
         (folder / "root").symlink_to(tool.SYMFS)
         shutil.copy(RECORDINGS[0].kallsyms, folder)
         for other in self.page:
-            if other.file_name:
+            if other.file_name and not REACHES_OUT.search(other.text):
                 (folder / other.file_name).write_text(other.text)
             for command in manual.commands(other) if other.language == "sh" else ():
                 if command.words[0] == "cp" and command.words[1].startswith("tests/recordings/"):
@@ -91,7 +93,8 @@ class Scratch:
                 tool.compile_plugin(path, path.with_suffix(".c"))
             else:
                 choices = self.page + manual.blocks(tool.ROOT / "README.md")
-                path.write_text(next(other.text for other in choices if other.language == "lua"))
+                scripts = (other.text for other in choices if other.language == "lua")
+                path.write_text(next(text for text in scripts if not REACHES_OUT.search(text)))
 
     def running_process(self) -> str:
         self.children.append(subprocess.Popen([self.stand_in, "stay"]))
@@ -101,7 +104,7 @@ class Scratch:
         """The same options, on the stand-in and for a moment."""
         words: list[str] = []
         for before, word in zip(["", *arguments], arguments):
-            if word in ("--", "make") or (re.fullmatch(r"\./[\w-]+", word) and before != "-x"):
+            if word in ("--", "make") or (PROGRAM.fullmatch(word)):
                 return [*words, "--", str(self.stand_in)]
             if before == "-p":
                 word = self.running_process()
@@ -110,9 +113,9 @@ class Scratch:
         return words if ends else [*words, "--duration", "100ms"]
 
     def run(self, arguments: list[str], command: Command, stdin: bytes) -> tool.Result:
-        return tool.run(
-            *arguments, status=range(4), cwd=self.folder, env=command.variables, stdin=stdin
-        )
+        """With no programs in PATH, so that an overlooked command to trace cannot start."""
+        env = {**command.variables, "PATH": str(self.folder)}
+        return tool.run(*arguments, status=range(4), cwd=self.folder, env=env, stdin=stdin)
 
     def supply_input(self, name: str, recording: tool.Recorded) -> None:
         path = self.path(name)
@@ -148,7 +151,7 @@ class Scratch:
     def run_ptrace(self, command: Command, stdin: bytes = b"") -> tool.Result:
         arguments = command.words[1:]
         assert arguments[0] in HARMLESS, "add this command to HARMLESS or CANNOT_RUN"
-        assert not re.search(r"://|DEBUGINFOD", str(command)), "an example may reach no host"
+        assert not REACHES_OUT.search(str(command)), "it may reach another host, or other files"
         for option, value in zip(arguments, arguments[1:]):
             if option in ("-o", "--output"):
                 self.path(value)
