@@ -48,7 +48,7 @@ static void put_pattern(pt_buffer *out, const char *name)
 {
     pt_buffer pattern = {0};
     for (; *name; name++)
-        pt_put_char(&pattern, strchr("|*[\\", *name) ? '?' : *name);
+        pt_put(&pattern, (pt_text){strchr("|*[\\", *name) ? "?" : name, 1});
     put_lua_string(out, pt_buffer_string(&pattern));
     free(pattern.data);
 }
