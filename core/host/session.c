@@ -143,6 +143,9 @@ static bool finish_handlers(struct session *session)
 
 static void write_results(struct session *session)
 {
+    if (session->job->report.format->travels && session->source->damage.status != STATUS_OK)
+        *quality_counter(&session->quality, "damaged_inputs",
+                         "input is cut short or damaged; the results cover its sound part") = 1;
     if (!session->output_owner)
         report_write(session->report, &session->quality);
     output_flush(session->output);

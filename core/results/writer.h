@@ -53,6 +53,7 @@ struct writer_format {
     size_t state_size;
     size_t screenful;  /* the rows to show without --top; zero for all */
     bool folds_stacks; /* it orders the rows of stacks itself, so they need not come sorted */
+    bool travels;      /* it is read far from standard error, so damage is among its counters */
     bool needs_stacks; /* it shows no other kind of result */
 
     /*

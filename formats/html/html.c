@@ -206,6 +206,7 @@ const struct writer_format html_format = {
     .name = "html",
     .state_size = sizeof(struct html),
     .folds_stacks = true,
+    .travels = true,
     .open = open_table,
     .put_rows = put_rows,
     .close = close_table,

@@ -107,6 +107,12 @@ def test_reports_run_where_their_events_are(name: str, handler: str, table: str)
     assert ("kmem.stat.slab" in tables) == (name == "kmem.data")
 
 
+def test_the_page_admits_a_damaged_input() -> None:
+    result = tool.run("view", *tool.recorded("6.12", "killed.data").args, status=3)
+    [counters] = page.blocks(result.stdout, "quality")
+    assert tool.keyed(counters, "name")["damaged_inputs"]["value"] == "1"
+
+
 def test_the_format_follows_the_output_name(tmp_path: Path) -> None:
     info = ["info", *tool.recorded("6.12", "cpu-fp.data").args]
     for name in ("a.json", "a.HTML", "a.txt"):
