@@ -7,9 +7,8 @@
 
 enum { IS_ARGS = 1 };
 
-void event_deliver(void *state, const pt_event *event)
+PT_INLINE bool call_handler(struct binding *binding, const pt_event *event, int extra, int results)
 {
-    struct binding *binding = state;
     struct script *script = binding->callback.script;
     lua_State *lua = script->lua;
     script->event = event;
@@ -17,11 +16,24 @@ void event_deliver(void *state, const pt_event *event)
     lua_rawgeti(lua, LUA_REGISTRYINDEX, binding->callback.function);
     lua_pushlightuserdata(lua, (void *)(script->serial << 1));
     lua_pushlightuserdata(lua, (void *)(script->serial << 1 | IS_ARGS));
-    int status = lua_pcall(lua, 2, 0, MESSAGE_HANDLER);
+    if (extra)
+        lua_rotate(lua, -3 - extra, 3);
+    int status = lua_pcall(lua, 2 + extra, results, MESSAGE_HANDLER);
     script->serial++;
     script->event = NULL;
     if (PT_UNLIKELY(status != LUA_OK))
         error_report(script, event->type->name);
+    return status == LUA_OK;
+}
+
+void event_deliver(void *state, const pt_event *event)
+{
+    call_handler(state, event, 0, 0);
+}
+
+bool event_call(struct binding *binding, const pt_event *event, int extra, int results)
+{
+    return call_handler(binding, event, extra, results);
 }
 
 /* Checks that the first argument belongs to the current event, and tells whether it is `args`. */

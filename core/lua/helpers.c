@@ -1,6 +1,8 @@
 /* Small functions that name and format things. Each gives nil for nil, which is "unknown". */
 #include "binding.h"
 
+#include <arpa/inet.h>
+
 static int push_formatted(lua_State *lua, void (*put)(pt_buffer *, int64_t))
 {
     if (lua_isnil(lua, 1)) {
@@ -46,6 +48,27 @@ static int format_bytes(lua_State *lua)
 static int format_time(lua_State *lua)
 {
     return push_formatted(lua, put_time);
+}
+
+/* An IPv4 address that is mapped into IPv6 is shown as IPv4. */
+static int format_ip_address(lua_State *lua)
+{
+    lua_settop(lua, 1);
+    if (lua_isnil(lua, 1))
+        return 1;
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    struct in6_addr address = {0};
+    size_t length = (size_t)lua_rawlen(lua, 1);
+    luaL_argcheck(lua, length == 4 || length == sizeof address, 1, "expected 4 or 16 bytes");
+    for (size_t i = 0; i < length; i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, 1, (lua_Integer)i + 1);
+        address.s6_addr[sizeof address - length + i] = (uint8_t)lua_tointeger(lua, -1);
+    }
+    char text[INET6_ADDRSTRLEN];
+    lua_pushstring(lua, length == 4 || IN6_IS_ADDR_V4MAPPED(&address)
+                            ? inet_ntop(AF_INET, &address.s6_addr[12], text, sizeof text)
+                            : inet_ntop(AF_INET6, &address, text, sizeof text));
+    return 1;
 }
 
 static int errno_name(lua_State *lua)
@@ -124,6 +147,37 @@ static int field_names(lua_State *lua)
     return 1;
 }
 
+static int input(lua_State *lua)
+{
+    const pt_input *source = pt_input_of(run_of(lua));
+    lua_createtable(lua, 0, 6);
+    set_field(lua, "name", PT_STRING(source->name));
+    set_field(lua, "live", PT_BOOL(source->live));
+    set_field(lua, "arch", source->arch ? PT_STRING(source->arch) : PT_NONE);
+    set_field(lua, "page_size", source->page_size ? PT_UINT(source->page_size) : PT_NONE);
+    set_field(lua, "per_task", PT_BOOL(source->per_task));
+    set_field(lua, "some_cpus", PT_BOOL(source->some_cpus));
+    return 1;
+}
+
+static int counter_add(lua_State *lua)
+{
+    uint64_t **counter = method_self(lua);
+    **counter += (uint64_t)luaL_optinteger(lua, 2, 1);
+    return 0;
+}
+
+static int counter(lua_State *lua)
+{
+    static const luaL_Reg methods[] = {{"add", counter_add}, {0}};
+    const char *name = pt_name_of(luaL_checkstring(lua, 1))->data;
+    const char *meaning = pt_name_of(luaL_checkstring(lua, 2))->data;
+    uint64_t **kept = push_lasting(lua, sizeof *kept, 0);
+    *kept = pt_counter(run_of(lua), name, meaning);
+    wrap_object(lua, methods);
+    return 1;
+}
+
 static int now(lua_State *lua)
 {
     lua_pushinteger(lua, (lua_Integer)pt_now(run_of(lua)));
@@ -143,17 +197,17 @@ static int warn(lua_State *lua)
 
 void helpers_open(lua_State *lua)
 {
-    static const luaL_Reg pure[] = {{"hex", format_hex},
-                                    {"duration", format_duration},
-                                    {"bytes", format_bytes},
-                                    {"time", format_time},
-                                    {0}};
+    static const luaL_Reg pure[] = {
+        {"hex", format_hex},   {"duration", format_duration},     {"bytes", format_bytes},
+        {"time", format_time}, {"ip_address", format_ip_address}, {0}};
     static const luaL_Reg of_the_run[] = {{"syscall_name", syscall_name},
                                           {"errno_name", errno_name},
                                           {"task_state", task_state},
                                           {"task", task},
                                           {"symbol", symbol},
                                           {"field_names", field_names},
+                                          {"input", input},
+                                          {"counter", counter},
                                           {"now", now},
                                           {"warn", warn},
                                           {0}};

@@ -151,6 +151,7 @@ static int open_module(lua_State *lua)
     subscribe_open(lua);
     spans_open(lua);
     results_open(lua);
+    calls_open(lua);
     count_open(lua);
     helpers_open(lua);
     lua_newtable(lua);

@@ -209,6 +209,48 @@ function pt.options(options) end
 ---@return boolean matches
 function pt.on(pattern, handler, settings) end
 
+---@class ptrace.CallSettings
+---@field enter? fun(e: ptrace.Event, args: table<string, any>): any gives the handler's `value`
+---@field arguments? string what to fetch at the entry: "size=arg1 path=arg2:string"
+---@field returns? string the return's event, where the target is an event and not a function
+---@field stack? boolean capture the stack at the return
+---@field optional? boolean the input may lack the function
+
+---Calls the handler at each return from a function. `args.ret` is the result.
+---@param target string "vfs_read", "libc:malloc", or a glob
+---@param handler fun(e: ptrace.Event, args: table, duration: integer, name: string, value: any)
+---@param settings? ptrace.CallSettings
+---@return boolean matches
+function pt.on_call(target, handler, settings) end
+
+---The event at a function's entry: "kprobe:vfs_read", "uprobe:libc:malloc".
+---@param target string
+---@return string
+function pt.probe(target) end
+
+---@class ptrace.Input
+---@field name string
+---@field live boolean
+---@field arch? string
+---@field page_size? integer
+---@field per_task boolean it saw only some tasks
+---@field some_cpus boolean it saw only some CPUs
+
+---@return ptrace.Input
+function pt.input() end
+
+---@class ptrace.Counter
+local Counter = {}
+
+---@param amount? integer 1 by default
+function Counter:add(amount) end
+
+---A quality counter, for what the script leaves out. It is printed as "N meaning".
+---@param name string
+---@param meaning string
+---@return ptrace.Counter
+function pt.counter(name, meaning) end
+
 ---Whether the input has that event, and field.
 ---@param event string
 ---@param field? string
@@ -307,6 +349,11 @@ function pt.field_names(event, field, value) end
 ---@param number integer?
 ---@return string?
 function pt.hex(number) end
+
+---"10.0.0.1" or "::1", from 4 or 16 bytes.
+---@param bytes integer[]?
+---@return string?
+function pt.ip_address(bytes) end
 
 ---"1.25 ms"
 ---@param ns number?

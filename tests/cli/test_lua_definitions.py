@@ -52,6 +52,7 @@ def test_functions() -> None:
     "owner, maker",
     [
         ("Spans", "pt.spans()"),
+        ("Counter", "pt.counter('a', 'b')"),
         ("Count", "pt.count { 'sched:sched_switch' }"),
         ("Result", "pt.table('t', { columns = { 'a' } })"),
         *(("Result", f"pt.{kind}('t')") for kind in KINDS[:-1]),
@@ -74,6 +75,7 @@ def test_the_fields_of_an_event() -> None:
     [
         ("Frame", "stack.c", "make_frame frame_index"),
         ("Gap", "subscribe.c", "deliver_gap"),
+        ("Input", "helpers.c", "input"),
         ("Task", "helpers.c", "task"),
     ],
 )
@@ -85,6 +87,7 @@ SETTINGS = {
     "Description": "pt.describe(%s)",
     "Option": "pt.options { a = %s }",
     "OnSettings": "pt.on('*', print, %s)",
+    "CallSettings": "pt.on_call('f', print, %s)",
     "Column": "pt.table('t', { columns = { %s } })",
     "CountSettings": "pt.count(%s)",
     "SpansSettings": "pt.spans(%s)",
