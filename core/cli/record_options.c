@@ -5,6 +5,7 @@
 #include "cli/live_options.h"
 #include "cli/record.h"
 #include "host/bundled.h"
+#include "host/host.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -160,11 +161,35 @@ static bool check_clock(const char *clock, struct error *error)
            fail_usage(error, "ptrace records on the monotonic clock only, not on '%s'", clock);
 }
 
+static bool has_separator(char *const *words)
+{
+    while (*words && strcmp(*words, "--") != 0)
+        words++;
+    return *words;
+}
+
+/* A bare word starts the workload, unless a handler requires one, or takes one before a "--". */
+static bool take_positional(struct parser *self)
+{
+    char *const *words = self->arguments.next;
+    if (!*words || strcmp(*words, "--") == 0)
+        return false;
+    for (size_t i = 0; i < self->request.handlers.count; i++) {
+        struct option_set *set = &self->request.handlers.items[i].options;
+        const pt_option *option = next_positional(set);
+        if (option && (option->required || has_separator(words)))
+            return parse_option_value(option, *self->arguments.next++,
+                                      &set->values[option - set->options], self->error);
+    }
+    return false;
+}
+
 static bool parse(struct parser *self)
 {
-    while (at_option(&self->arguments))
-        if (!take_next(self))
-            return false;
+    while (at_option(&self->arguments) ? take_next(self) : take_positional(self))
+        continue;
+    if (self->error->status != STATUS_OK)
+        return false;
     char **command = self->arguments.next;
     if (*command && strcmp(*command, "--") == 0 && !*++command)
         return fail_usage(self->error, "-- needs a command after it");
