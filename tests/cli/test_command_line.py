@@ -12,7 +12,7 @@ from support.synth import IDLE, Recording, Task
 
 COMMANDS = ["run", "sched latency", "kmem stat", "collapse", "script", "info"]
 HANDLERS = [["sched", "latency"], ["kmem", "stat"], ["collapse"], ["script"], ["info"]]
-HANDLERS += [["run", script.name] for script in sorted(tool.ROOT.glob("scripts/*.lua"))]
+HANDLERS += [["run", "sched-latency.lua"]]
 SCHED_EVENTS = ["sched:sched_switch", "sched:sched_waking"]
 KMEM_EVENTS = ["kmem:kmalloc", "kmem:kfree", "kmem:kmem_cache_alloc", "kmem:kmem_cache_free"]
 SERVER, THREAD, CLIENT = Task(100, "server"), Task(101, "pool", process=100), Task(200, "client")

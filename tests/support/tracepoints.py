@@ -62,7 +62,7 @@ class Tracepoint:
     """One event's format. `fields` are C declarations, separated by semicolons."""
 
     def __init__(self, name: str, number: int, common: str, fields: str, print_fmt: str) -> None:
-        self.system, self.name = name.split(":")
+        self.system, self.name = name.split(":", 1)
         self.number = number
         self.size = 0
         self.common = self._lay_out(common)

@@ -1,10 +1,11 @@
 /*
- * Usage: workload sched|kmem|syscall|pages|lock|cpu ROUNDS
+ * Usage: workload sched|kmem|syscall|pages|lock|futex|cpu ROUNDS
  * A mix of named tasks for the benchmarks to record. Their work grows with ROUNDS.
  */
 #include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -202,6 +203,33 @@ static void crowded_pipe(long rounds)
         pthread_join(threads[i], NULL);
 }
 
+struct shared_mutex {
+    pthread_mutex_t mutex;
+    long rounds;
+};
+
+static void *use_mutex(void *shared)
+{
+    struct shared_mutex *common = shared;
+    for (long round = 0; round < common->rounds; round++) {
+        pthread_mutex_lock(&common->mutex);
+        sched_yield();
+        pthread_mutex_unlock(&common->mutex);
+        sched_yield();
+    }
+    return NULL;
+}
+
+static void crowded_mutex(long rounds)
+{
+    pthread_t threads[4];
+    struct shared_mutex common = {PTHREAD_MUTEX_INITIALIZER, rounds};
+    for (size_t i = 0; i < COUNT(threads); i++)
+        require(pthread_create(&threads[i], NULL, use_mutex, &common) == 0, "pthread_create");
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+}
+
 /* ---- A profile: 24 functions, each with its own few callees, 3 to 12 deep ---- */
 
 static inline __attribute__((always_inline)) void descend(uint64_t from, uint64_t seed, int depth);
@@ -268,13 +296,13 @@ static const struct {
     {"cpu", "bench-parser", compute},      {"cpu", "bench-solver", compute},
     {"cpu", "bench-server", system_calls}, {"syscall", "bench-files", files},
     {"syscall", "bench-sockets", sockets}, {"syscall", "bench-maps", mappings},
-    {"syscall", "bench-jobs", short_jobs},
+    {"syscall", "bench-jobs", short_jobs}, {"futex", "bench-mutex", crowded_mutex},
 };
 
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        (void)fputs("Usage: workload sched|kmem|syscall|pages|lock|cpu ROUNDS\n", stderr);
+        (void)fputs("Usage: workload sched|kmem|syscall|pages|lock|futex|cpu ROUNDS\n", stderr);
         return 2;
     }
     for (size_t i = 0; i < COUNT(tasks); i++) {
