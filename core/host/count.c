@@ -79,9 +79,10 @@ static bool needs_event_key(const struct count *count)
     const char *events = count->spec.events;
     if (strcmp(events, "*") == 0 && job->event_count == 1)
         events = job->events[0];
+    /* Brackets among a probe's arguments make no glob. */
+    const pt_name *name = pt_intern((pt_text){events, strcspn(events, " (")});
     return !has_key(count, OPERAND_EVENT) &&
-           (!count->key_count || count->types.count > 1 ||
-            is_glob(pt_intern((pt_text){events, strcspn(events, " (")})->data));
+           (!count->key_count || count->types.count > 1 || is_glob(name->data));
 }
 
 static void add_event_key(struct count *count)
@@ -160,7 +161,8 @@ pt_result *pt_count_new(pt_run *run, const pt_count_spec *given)
     count->run = run;
     count->bound = pt_map_new(1, 0);
     copy_sized(&count->spec, sizeof count->spec, given, given->size);
-    if (!count->spec.events || !*count->spec.events)
+    count->spec.events = count->spec.events ? count->spec.events : "";
+    if (!*count->spec.events)
         pt_fail(run, "%s counts without naming an event", run->plugin->name);
     else if (require_starting(run, "count") && parse_count_terms(count))
         subscribe(count);
