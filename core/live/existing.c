@@ -212,7 +212,7 @@ static void describe_process(struct describer *self, int32_t pid)
     snprintf(folder, sizeof folder, "/proc/%d/task", pid);
     struct ids threads = {0};
     list_numbered(&threads, folder);
-    bool has_maps = false;
+    bool has_maps = !needs_maps(self->sampler);
     for (size_t i = 0; i < threads.count; i++) {
         char *comm = read_task_file(self, pid, threads.items[i], "comm");
         if (!self->text.length)

@@ -30,6 +30,12 @@ struct sampler {
     int poll_fd;
 };
 
+/* Not so if the kernel counts all the events itself: then there is no address to name. */
+static inline bool needs_maps(const struct sampler *sampler)
+{
+    return sampler->events.count > 1;
+}
+
 static inline bool is_dummy(const struct sampler *sampler, const struct descriptor *descriptor)
 {
     return descriptor->event == sampler->events.count - 1;

@@ -137,6 +137,9 @@ bool plan_sampling(struct sampler *sampler, const struct live_events *events,
     }
     /* A task may exec on a CPU that is not sampled, so its records are taken on all of them. */
     *PT_PUSH(sampler->events) = sideband_event(sampler, sampler->sees_all_tasks);
+    struct perf_event_attr *dummy = &sampler->events.items[events->count].attr;
+    if (!needs_maps(sampler))
+        dummy->mmap = dummy->mmap2 = dummy->build_id = 0;
     size_t ring_size = ring_size_for(sampler, options);
     for (size_t i = 0; i < sampler->events.count; i++)
         set_common(&sampler->events.items[i].attr, ring_size);
