@@ -183,7 +183,8 @@ static int run_command(char **words, struct error *error)
         show_overview();
         if (!name && !has_word(words, "-h|--help"))
             error_set(error, STATUS_USAGE, "no command was given");
-    } else if (strcmp(name, "timechart") == 0 && *word && strcmp(*word, "record") == 0) {
+    } else if (list_contains("timechart|offcpu|view", '|', name) && *word &&
+               strcmp(*word, "record") == 0) {
         remove_word(word);
         return record_for_family(name, words, error);
     } else if (strcmp(name, "run") == 0 || find_bundled_plugin(name)) {

@@ -61,7 +61,14 @@ static bool plan(const struct record_request *request, const struct loaded_handl
     struct handler *handlers = pt_alloc(count, sizeof *handlers);
     PT_ARRAY(const char *) patterns = {0};
     bool complete = true;
+    const char *format = "text";
     for (size_t i = 0; i < count; i++) {
+        /* `why` records the same for any task, so the user need not name one yet. */
+        const pt_option *subject = next_positional(&loaded[i].options);
+        if (subject && loaded[i].plugin == find_bundled_plugin("why"))
+            loaded[i].options.values[subject - loaded[i].options.options] =
+                PT_NAME(pt_name_of("*"));
+        format = loaded[i].plugin->format ? loaded[i].plugin->format : format;
         handlers[i] = (struct handler){loaded[i].plugin, loaded[i].options.values};
         complete = complete && check_required(&loaded[i].options, loaded[i].command, error);
     }
@@ -71,7 +78,7 @@ static bool plan(const struct record_request *request, const struct loaded_handl
              split_event_list(&rest, &event);)
             *PT_PUSH(patterns) = pt_intern(event)->data;
     struct job job = {handlers, count, patterns.items, patterns.count,
-                      .report = {find_writer("text", error), .top = -1}};
+                      .report = {find_writer(format, error), .top = -1}};
     bool planned = complete && plan_job(&job, source, error);
     free(patterns.items);
     free(handlers);

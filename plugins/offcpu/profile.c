@@ -78,12 +78,15 @@ void offcpu_start(struct profile *self, pt_run *run, const char *name, const cha
     self->groups = pt_map_new(self->wakers ? 7 : 4, sizeof(pt_group *));
     struct key key =
         key_of(self, &(struct place){.sleep = &(struct sched_sleep){.waker_tid = PT_UNKNOWN}});
+    bool of_open_sleeps = strcmp(name, "open") == 0;
     if (self->collapsed)
         self->result = pt_stacks(run, "stacks", title, key.columns, PT_UNIT_NS);
     else if (self->wall)
-        self->result = pt_counts(run, name, title, key.columns, PT_UNIT_NS, "total_ns");
+        self->result = pt_counts(run, name, title, key.columns, PT_UNIT_NS, "total_ns",
+                                 .hide_empty = of_open_sleeps);
     else
-        self->result = pt_stats(run, name, title, key.columns, PT_UNIT_NS);
+        self->result =
+            pt_stats(run, name, title, key.columns, PT_UNIT_NS, .hide_empty = of_open_sleeps);
 }
 
 void offcpu_add(struct profile *self, const struct place *place, uint64_t duration)

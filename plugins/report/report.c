@@ -149,10 +149,15 @@ static void finish(pt_run *run, void *state)
     if (pt_option_flag(run, "header-only"))
         return;
     bool sampled = false, found = false;
-    for (size_t i = 0; i < self->tally.profiles.all.count; i++) {
-        const struct profile *profile = self->tally.profiles.all.items[i];
-        sampled |= profile->samples > 0;
-        found |= profile->samples && show_profile(self, profile);
+    /* Counters come first, as that is where the time went. */
+    for (int counters = 1; counters >= 0; counters--) {
+        for (size_t i = 0; i < self->tally.profiles.all.count; i++) {
+            const struct profile *profile = self->tally.profiles.all.items[i];
+            if (profile->samples && profile->is_counter == counters) {
+                sampled = true;
+                found |= show_profile(self, profile);
+            }
+        }
     }
     if (!sampled)
         show_profile(self, NULL);

@@ -123,15 +123,15 @@ static void declare_results(pt_run *run, struct summary *self)
     self->calls = pt_stats(run, "syscalls", .title = "System calls", .keys = keys,
                            .unit = PT_UNIT_NS, .sums = PT_COLUMNS({"errors"}));
     keys[count + 1].name = "errno";
-    self->errors = pt_counts(run, "errors", .title = "Errors", .keys = keys);
+    self->errors = pt_counts(run, "errors", .title = "Errors", .hide_empty = true, .keys = keys);
     keys[count + 1].name = NULL;
-    self->unfinished =
-        pt_counts(run, "unfinished", .title = "Calls that were not seen to return", .keys = keys);
-    self->in_progress =
-        pt_table(run, "in_progress", .title = "Of those, still in progress at the end",
-                 .columns = PT_COLUMNS({"tid"}, {"comm"}, {"syscall"}, {"start_ns", PT_UNIT_TIME},
-                                       {"elapsed_ns", PT_UNIT_NS}),
-                 .sort = "elapsed_ns");
+    self->unfinished = pt_counts(run, "unfinished", .title = "Calls that were not seen to return",
+                                 .hide_empty = true, .keys = keys);
+    self->in_progress = pt_table(
+        run, "in_progress", .title = "Of those, still in progress at the end", .hide_empty = true,
+        .columns = PT_COLUMNS({"tid"}, {"comm"}, {"syscall"}, {"start_ns", PT_UNIT_TIME},
+                              {"elapsed_ns", PT_UNIT_NS}),
+        .sort = "elapsed_ns");
 }
 
 static void start(pt_run *run, void *state)

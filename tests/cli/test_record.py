@@ -278,3 +278,11 @@ def test_the_copy_of_kallsyms_is_private_and_of_this_boot(
     copy.write_text(copy.read_text().replace(boot, "another").replace("kmalloc", "stale"))
     stacks = tool.run("collapse", "-i", data).stdout
     assert "kmalloc" in stacks and "stale" not in stacks
+
+
+@pytest.mark.parametrize("words", ["record --for view,why", "view record", "offcpu record"])
+def test_records_for_handlers_that_run_later(tmp_path: Path, words: str) -> None:
+    data = tmp_path / "perf.data"
+    tool.run(*words.split(), "-o", data, "--", "sleep", "0.2")
+    path = tool.report("why", "sleep", "-i", data).table("path")
+    assert sum(row["total_ns"] for row in path if row["state"] == "sleeping") >= 190_000_000
