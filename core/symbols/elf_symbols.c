@@ -63,6 +63,7 @@ static struct symbol symbol_of(const struct elf_file *file, const GElf_Sym *entr
                    : binding == STB_WEAK ? BINDING_WEAK
                                          : BINDING_LOCAL,
         .open_ended = !entry->st_size,
+        .label = !entry->st_size && GELF_ST_TYPE(entry->st_info) == STT_NOTYPE,
     };
 }
 

@@ -109,12 +109,15 @@ struct match table_find(struct table *table, uint64_t address)
 {
     const struct symbol *symbols = table->symbols.items;
     size_t before = count_up_to(symbols, table->symbols.count, address);
-    for (size_t skipped = 0; skipped < PT_MIN(before, MAX_NESTED); skipped++) {
+    const struct symbol *found = NULL;
+    for (size_t skipped = 0; skipped < PT_MIN(before, MAX_NESTED) && (!found || found->label);
+         skipped++) {
         const struct symbol *symbol = &symbols[before - 1 - skipped];
         if (address - symbol->start < symbol->size && !(symbol->open_ended && skipped))
-            return chosen_alias(table, count_up_to(symbols, before, symbol->start) - 1);
+            found = symbol;
     }
-    return (struct match){0};
+    return found ? chosen_alias(table, count_up_to(symbols, before, found->start) - 1)
+                 : (struct match){0};
 }
 
 uint64_t table_address_of(const struct table *table, const char *name)

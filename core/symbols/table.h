@@ -13,6 +13,7 @@ struct symbol {
     uint16_t module; /* in a kernel's table; zero for the kernel proper */
     uint8_t binding;
     bool open_ended; /* it ends at the next symbol, and `size` is only a bound */
+    bool label;      /* a mere place, which names nothing inside a symbol that has a size */
     bool code;       /* kallsyms lists it as text */
     bool stub;       /* a PLT entry that leads to `name` */
 };

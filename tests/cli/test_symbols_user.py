@@ -183,3 +183,9 @@ def test_overlapping_maps_agree_with_a_page_table(tmp_path: Path) -> None:
             rec.sample(time, 0, task, [page << 12 | rng.choice([0, 4095])])
             expected[f"app;[{pages[task].get(page, 'unknown')}]"] += 1
     assert set(collapse(rec, tmp_path).lines) == {f"{key} {n}" for key, n in expected.items()}
+
+
+def test_a_label_inside_a_function_does_not_hide_it(tmp_path: Path) -> None:
+    labelled = 'void host(void) { __asm__("nop; place: .fill 32, 1, 0x90"); }\n'
+    program = elf.build(tmp_path / "prog", source=elf.SOURCE + labelled)
+    assert name_at(program, program.at("place")) == "host"
