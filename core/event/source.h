@@ -60,6 +60,8 @@ struct source_ops {
                     struct error *error);
     /* Optional: appends the kallsyms that the input holds. False if it has none. */
     bool (*kallsyms)(const struct source *source, pt_buffer *text);
+    /* Optional: adds the type of this name, if it was enabled but never fired. */
+    void (*load_unfired)(struct source *source, const char *name);
 };
 
 void source_add_fact(struct source *source, const char *name, pt_text value);

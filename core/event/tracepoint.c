@@ -97,6 +97,16 @@ struct tracepoint *tracepoints_find(const struct tracepoints *set, uint64_t id)
     return slot ? *slot : NULL;
 }
 
+struct tracepoint *tracepoints_named(const struct tracepoints *set, const char *name)
+{
+    for (size_t i = 0; set && i < pt_map_count(set->by_id); i++) {
+        struct tracepoint *tracepoint = *(struct tracepoint **)pt_map_value_at(set->by_id, i);
+        if (strcmp(tracepoint->name, name) == 0)
+            return tracepoint;
+    }
+    return NULL;
+}
+
 bool tracepoint_load(struct tracepoint *tracepoint, struct error *error)
 {
     if (tracepoint->fields || format_load_fields(tracepoint, &tracepoint->set->arena, error))

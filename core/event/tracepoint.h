@@ -39,6 +39,8 @@ struct tracepoint *tracepoints_add(struct tracepoints *set, pt_text system, pt_t
                                    struct error *error);
 /* NULL when there is none. */
 struct tracepoint *tracepoints_find(const struct tracepoints *set, uint64_t id);
+/* The same by name. It searches them all. */
+struct tracepoint *tracepoints_named(const struct tracepoints *set, const char *name);
 
 /* Parses its fields, once. */
 bool tracepoint_load(struct tracepoint *tracepoint, struct error *error);

@@ -97,7 +97,10 @@ static const char *choose_glob(struct session *session, const char *pattern)
     for (pt_text rest = pt_text_of(pattern); text_split(&rest, '|', &alternative);)
         if (first_match(session, pt_intern(alternative)->data))
             return pt_intern(alternative)->data;
-    return pt_intern((pt_text){pattern, strcspn(pattern, "|")})->data;
+    const char *first = pt_intern((pt_text){pattern, strcspn(pattern, "|")})->data;
+    if (session->source->ops->load_unfired && session->phase == STARTING)
+        session->source->ops->load_unfired(session->source, first);
+    return first;
 }
 
 struct event_type *find_type(struct session *session, const char *pattern)

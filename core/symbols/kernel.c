@@ -104,6 +104,34 @@ static bool finds_code_in_padding(struct kernel *kernel, const uint64_t *seen, s
     return strays >= 3 && strays >= count / 100;
 }
 
+static bool read_embedded_table(const struct source *source, struct kallsyms *symbols)
+{
+    pt_buffer text = {0};
+    bool found = source->ops->kallsyms && source->ops->kallsyms(source, &text);
+    if (found)
+        kallsyms_parse(symbols, pt_buffer_text(&text));
+    free(text.data);
+    return found;
+}
+
+/* A recording without mappings may have a table of its own, which shows where the kernel lay. */
+static enum fit place_by_embedded_table(struct kernel *kernel)
+{
+    struct kallsyms own = {0};
+    read_embedded_table(kernel->origin->source, &own);
+    uint64_t start = table_address_of(&own.table, "_stext"),
+             end = table_address_of(&own.table, "_etext");
+    kallsyms_release(&own);
+    uint64_t listed = table_address_of(&kernel->symbols.table, "_stext");
+    if (!start || !listed)
+        return FIT_UNPLACED;
+    kernel->shift = start - listed;
+    uint64_t listed_end = table_address_of(&kernel->symbols.table, "_etext");
+    if (kernel->shift % PAGE || (end && listed_end && end - kernel->shift != listed_end))
+        return FIT_NONE;
+    return FIT_START;
+}
+
 static const char *check_given_table(struct kernel *kernel, const uint64_t *seen, size_t count)
 {
     if (!kernel->symbols.table.symbols.count)
@@ -115,6 +143,8 @@ static const char *check_given_table(struct kernel *kernel, const uint64_t *seen
              origin_runs_here(kernel->origin) == VERDICT_DIFFERENT)
         build = VERDICT_DIFFERENT;
     enum fit fit = place_table(kernel);
+    if (fit == FIT_UNPLACED && !kernel->embedded)
+        fit = place_by_embedded_table(kernel);
     if (fit == FIT_UNPLACED && kernel->vmlinux.elf)
         return "the recording does not say where the kernel lay, so --vmlinux cannot be used";
     if (build == VERDICT_DIFFERENT || fit == FIT_NONE || !is_for_recorded_arch(kernel) ||
@@ -187,21 +217,12 @@ static const char *find_table(struct kernel *kernel)
     return load_cached_table(kernel, &id) || load_found_vmlinux(kernel, &id) ? NULL : problem;
 }
 
-static void load_embedded_table(struct kernel *kernel)
-{
-    const struct source *source = kernel->origin->source;
-    pt_buffer text = {0};
-    if (source->ops->kallsyms && source->ops->kallsyms(source, &text)) {
-        kallsyms_parse(&kernel->symbols, pt_buffer_text(&text));
-        kernel->given = "the recording's kallsyms";
-    }
-    free(text.data);
-}
-
 void kernel_check(struct kernel *kernel, const uint64_t *seen, size_t count)
 {
-    if (!kernel->given)
-        load_embedded_table(kernel);
+    kernel->embedded =
+        !kernel->given && read_embedded_table(kernel->origin->source, &kernel->symbols);
+    if (kernel->embedded)
+        kernel->given = "the recording's kallsyms";
     kernel->problem = kernel->given ? check_given_table(kernel, seen, count) : find_table(kernel);
     kernel->checked = true;
 }

@@ -16,6 +16,7 @@ struct kernel {
     const char *given;   /* the user's file, or NULL to try the running kernel's table */
     const char *problem; /* why no address has a name; set by kernel_check() */
     uint64_t shift;      /* a recorded address, less the same one in the table */
+    bool embedded;       /* the table is the recording's own */
     bool checked;
 };
 

@@ -1,7 +1,8 @@
 /*
- * A file has the formats of events that were never enabled, and no list of those that were. So a
- * first pass finds the ones that occur, and only their formats are parsed.
+ * A file may have the formats of events that were never enabled, and no list of those that were. So
+ * a first pass finds the ones that occur, and only their formats are parsed.
  */
+#include "base/text.h"
 #include "tracedat/stacks.h"
 
 #include <stdlib.h>
@@ -51,6 +52,7 @@ static void survey_ring(struct trace *trace, struct ring *ring)
     struct event_type *latest[CONTEXTS] = {0};
     for (const struct record *record; (record = ring_peek(ring)); ring->next++) {
         struct kind *kind = trace->kinds[record->id] ?: add_kind(trace, record->id, ring->offset);
+        trace->saw_idle |= record->tid == 0;
         kind->instances |= 1ULL << ring->extent->instance;
         input->start_time = PT_MIN(input->start_time, record->time);
         input->end_time = PT_MAX(input->end_time, record->time);
@@ -87,8 +89,26 @@ void survey_events(struct trace *trace)
         ring_close(&ring);
     }
     input->start_time = PT_MIN(input->start_time, input->end_time);
+    /* -F and -P leave no mark. Where there are switches, those that are missing show as gaps. */
+    input->per_task =
+        !trace->saw_idle && !catalog_find(&trace->source.catalog, "sched:sched_switch");
     for (size_t id = 0; trace->instances.count > 1 && id < EVENT_IDS; id++)
         if (trace->kinds[id] && trace->kinds[id]->type)
             trace->kinds[id]->type->public.details =
                 list_instances(trace, trace->kinds[id]->instances);
+}
+
+/* `trace-cmd record -e` keeps the formats that it enabled; other ways of recording keep them all.
+ */
+void load_unfired(struct source *source, const char *name)
+{
+    struct trace *trace = (struct trace *)source;
+    const struct tracepoints *set = trace->tracepoints;
+    const struct tracepoint *tracepoint = tracepoints_named(set, name);
+    bool has_all = tracepoints_named(set, "signal:signal_generate") &&
+                   tracepoints_named(set, "irq:softirq_entry") &&
+                   tracepoints_named(set, "timer:timer_start");
+    if (tracepoint && !has_all && !source->damage.status && !starts_with(name, "ftrace:") &&
+        tracepoint->id < EVENT_IDS && !trace->kinds[tracepoint->id])
+        add_kind(trace, (uint16_t)tracepoint->id, 0);
 }

@@ -73,6 +73,7 @@ struct trace {
     uint32_t tsc_multiplier, tsc_shift;
     struct kind **kinds; /* by id; NULL for one that never occurs */
     bool cpus_unknown;   /* the table of extents is lost, and with it maybe whole CPUs */
+    bool saw_idle;
     size_t ring_memory;
 };
 
@@ -97,6 +98,7 @@ void describe_instances(struct trace *trace);
 
 /* survey.c: fills the catalog with the types that occur. */
 void survey_events(struct trace *trace);
+void load_unfired(struct source *source, const char *name);
 
 /* stream.c */
 bool stream_trace(struct source *source, struct sink *sink, struct quality *quality,

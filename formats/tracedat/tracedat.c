@@ -28,8 +28,10 @@ static void close_trace(struct source *source)
 
 static struct source *open_trace(struct input *input, struct error *error)
 {
-    static const struct source_ops ops = {
-        .kallsyms = read_kallsyms, .stream = stream_trace, .close = close_trace};
+    static const struct source_ops ops = {.kallsyms = read_kallsyms,
+                                          .load_unfired = load_unfired,
+                                          .stream = stream_trace,
+                                          .close = close_trace};
     struct trace *trace = pt_alloc(1, sizeof *trace);
     struct source *source = &trace->source;
     source->ops = &ops;

@@ -70,7 +70,10 @@ def test_an_event_in_two_instances_counts_once() -> None:
     assert len(types) == 3
 
 
-def test_a_format_without_events_is_a_missing_event() -> None:
+def test_among_all_formats_one_without_events_is_missing(monkeypatch: pytest.MonkeyPatch) -> None:
+    for name in ("signal:signal_generate", "irq:softirq_entry", "timer:timer_start"):
+        system, event = name.split(":")
+        monkeypatch.setitem(dat.EVENTS, len(dat.EVENTS) + 1, (system, event, []))
     result = tool.run("syscall", "summary", "-i", "-", stdin=Trace().build([]), status=1)
     assert "has no event raw_syscalls:sys_enter" in result.stderr
 
@@ -186,3 +189,38 @@ def test_mutations_neither_crash_nor_hang(name: str) -> None:
         size = generator.choice([len(data), len(data), generator.randrange(len(data))])
         command = generator.choice([["script"], ["sched", "latency"], ["syscall", "summary"]])
         tool.run(*command, "-i", "-", stdin=bytes(data[:size]), status=(0, 1, 3), timeout=10)
+
+
+@pytest.mark.parametrize(
+    ("start", "length", "named"), [(0xC5000000, 0x9000, True), (0xC0000000, 0x8000, False)]
+)
+def test_kallsyms_is_checked_against_the_files_own(
+    tmp_path: Path, start: int, length: int, named: bool
+) -> None:
+    def table(base: int, size: int, name: str) -> str:
+        return f"{base:x} T _stext\n{base + 0x1000:x} T {name}\n{base + size:x} T _etext\n"
+
+    trace = Trace(long=4, kallsyms=table(0xC0000000, 0x9000, "own").encode())
+    stack = trace.event(dat.KERNEL_STACK, 7, trace.pack("I8L", 1, 0xC0001010, *[0] * 7))
+    data = trace.build([trace.page(1000, [(0, enter(trace)), (1, stack)])])
+    (tmp_path / "kallsyms").write_text(table(start, length, "given"))
+    result = tool.run("script", "-i", "-", "--kallsyms", tmp_path / "kallsyms", stdin=data)
+    assert ("given+0x10" in result.stdout) == named
+    assert ("another kernel" in result.stderr) != named
+
+
+def test_an_enabled_event_need_not_fire() -> None:
+    trace = Trace()
+    data = trace.build([trace.page(1000, [(0, enter(trace))])])
+    code = 'pt.on("raw_syscalls:sys_exit", function() end)'
+    assert tool.report("run", "--eval", code, "-i", "-", stdin=data).quality["events"] == 1
+    tool.run("sched", "latency", "-i", "-", stdin=data, status=1)
+
+
+@pytest.mark.parametrize("tid", [0, 7])
+def test_only_the_idle_task_shows_that_all_were_traced(tid: int) -> None:
+    trace = Trace()
+    data = trace.build(
+        [trace.page(1000, [(0, trace.event(dat.EXIT, tid, trace.pack("LL", 1, 0)))])]
+    )
+    assert tool.table("recording", "info", "-i", "-", stdin=data)[0]["per_task"] == (tid != 0)

@@ -87,10 +87,12 @@ class Trace:
     def _parts(self) -> list[bytes]:
         page = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
         page += f"\tfield: local_t commit;\toffset:8;\tsize:{self.long};\tsigned:1;\n"
+        systems = sorted({system for system, _, _ in EVENTS.values()} - {"ftrace"})
         return [
             b"header_page\0" + self.sized("Q", page.encode()) + b"header_event\0" + bytes(8),
             self._formats("ftrace"),
-            self.pack("I", 1) + b"raw_syscalls\0" + self._formats("raw_syscalls"),
+            self.pack("I", len(systems))
+            + b"".join(f"{system}\0".encode() + self._formats(system) for system in systems),
             self.sized("I", self.kallsyms),
             self.sized("I", self.printk),
             self.sized("Q", self.names),
