@@ -61,10 +61,12 @@ static bool start(struct sampler *sampler, struct perfdata_writer *writer, struc
     if (!record_file_place(file, error))
         return false;
     stop_targets_on_signal();
-    if (sampler_start(sampler, perfdata_write, writer, error))
-        return true;
-    record_file_withdraw(file);
-    return false;
+    bool started = sampler_start(sampler, perfdata_write, writer, error);
+    if (started)
+        record_file_confirm(file);
+    else
+        record_file_withdraw(file);
+    return started;
 }
 
 static void capture(const struct record_request *request, struct sampler *sampler,

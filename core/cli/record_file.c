@@ -32,7 +32,7 @@ static int open_draft(struct record_file *file)
 
 bool record_file_open(struct record_file *file, const char *path, struct error *error)
 {
-    *file = (struct record_file){path, -1,
+    *file = (struct record_file){path, -1, .older_fd = -1,
                                  .is_stdout = list_contains("-|/dev/stdout|/dev/fd/1", '|', path)};
     struct stat status;
     bool is_special = !file->is_stdout && stat(path, &status) == 0 && !S_ISREG(status.st_mode);
@@ -60,6 +60,21 @@ static void forget_draft(struct record_file *file)
     file->draft = NULL;
 }
 
+static void set_older_aside(struct record_file *file)
+{
+    struct stat status;
+    const char *aside = intern_format("%s.old", file->draft);
+    if (lstat(file->old, &status) == 0 && !S_ISDIR(status.st_mode) && rename(file->old, aside) == 0)
+        file->older = aside;
+}
+
+static void restore_older(struct record_file *file)
+{
+    if (file->older && (access(file->old, F_OK) == 0 || rename(file->older, file->old) != 0))
+        warning("an earlier recording stays %s", file->older);
+    file->older = NULL;
+}
+
 bool record_file_place(struct record_file *file, struct error *error)
 {
     struct stat status;
@@ -67,6 +82,7 @@ bool record_file_place(struct record_file *file, struct error *error)
         return true;
     if (lstat(file->path, &status) == 0 && status.st_size) {
         file->old = intern_format("%s.old", file->path);
+        set_older_aside(file);
         if (rename(file->path, file->old) != 0)
             return fail(error, "cannot keep %s as %s: %m", file->path, file->old);
     }
@@ -74,6 +90,15 @@ bool record_file_place(struct record_file *file, struct error *error)
         return fail(error, "cannot write %s: %m", file->path);
     forget_draft(file);
     return true;
+}
+
+void record_file_confirm(struct record_file *file)
+{
+    if (!file->older)
+        return;
+    file->older_fd = open(file->older, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    unlink(file->older);
+    file->older = NULL;
 }
 
 void record_file_withdraw(struct record_file *file)
@@ -89,6 +114,10 @@ int record_file_close(struct record_file *file)
     if (file->draft)
         unlink(file->draft);
     forget_draft(file);
+    restore_older(file);
+    if (file->older_fd >= 0)
+        close(file->older_fd);
+    file->older_fd = -1;
     int fd = file->fd;
     file->fd = -1;
     return fd >= 0 && close(fd) != 0 ? errno : 0;

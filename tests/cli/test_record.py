@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from support import tool
+from support import background, tool
 from support.live import needs_perf, needs_tracing
 
 pytestmark = needs_tracing
@@ -286,3 +286,50 @@ def test_records_for_handlers_that_run_later(tmp_path: Path, words: str) -> None
     tool.run(*words.split(), "-o", data, "--", "sleep", "0.2")
     path = tool.report("why", "sleep", "-i", data).table("path")
     assert sum(row["total_ns"] for row in path if row["state"] == "sleeping") >= 190_000_000
+
+
+def test_only_a_recording_that_starts_displaces_the_old_files() -> None:
+    DATA.write_text("earlier")
+    Path("perf.data.old").write_text("earliest")
+    tool.run("record", "no-such-command", status=127)
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {
+        "perf.data": "earlier",
+        "perf.data.old": "earliest",
+    }
+    tool.run("record", "true")
+    assert sorted(os.listdir()) == ["perf.data", "perf.data.old"]
+    assert Path("perf.data.old").read_text() == "earlier"
+
+
+SEVEN_WRITES = "dd if=/dev/zero of=/dev/null bs=7 count=7 status=none"
+
+
+@pytest.mark.parametrize("option", ["-p", "--pid", "-t", "--tid"])
+def test_attaching_records_that_task_alone(option: str) -> None:
+    os.mkfifo("go")
+    os.mkfifo("done")
+    script = "read x <go; for i in 1 2 3; do echo sixsix; done; : >done; read x"
+    with background.started("sh", "-c", script) as shell:
+        drive = f"{SEVEN_WRITES}; echo >go; cat done"
+        tool.run("record", *WRITES, option, shell.pid, "sh", "-c", drive)
+    rows = tool.report("script").json_lines()
+    assert [row["tid"] for row in rows] == [shell.pid] * 3
+
+
+def test_one_cpu_is_recorded_alone() -> None:
+    cpus = sorted(os.sched_getaffinity(0))
+    script = "; ".join(f"taskset -c {cpu} {SEVEN_WRITES}" for cpu in {cpus[0], cpus[-1]})
+    tool.run("record", *WRITES, "-C", cpus[-1], "sh", "-c", script)
+    rows = tool.report("script", "--comm", "dd").json_lines()
+    assert [row["cpu"] for row in rows] == [cpus[-1]] * 7
+
+
+def test_recording_for_a_plugin() -> None:
+    source = f"""#include <ptrace/plugin.h>
+    static void on_write(void *state, const pt_event *event) {{}}
+    static void start(pt_run *run, void *state)
+    {{ pt_on(run, "{WRITE}", on_write, state, .filter = "count == 7"); }}
+    PT_PLUGIN(.name = "writes", .summary = "Writes", .start = start);"""
+    plugin = tool.compile_plugin(Path("writes.so").resolve(), source)
+    tool.run("record", "--for", plugin, "--", *SEVEN_WRITES.split())
+    assert [row["event"] for row in tool.report("script").json_lines()] == [WRITE] * 7
