@@ -1,10 +1,12 @@
 /* The stat command: reads its options, and counts as often as they ask. */
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/live_options.h"
 #include "cli/signals.h"
 #include "cli/stat_output.h"
+#include "event/catalog.h"
 
 #define MAX_INTERVAL_MS INT32_MAX
 
@@ -53,6 +55,7 @@ struct request {
     struct counting counting;
     size_t last_list; /* where the events of the last -e begin */
     size_t detail;
+    unsigned times; /* bit N: -e named TIME_NAMES[N] */
 };
 
 static bool apply_filter(struct request *request, const char *filter, struct error *error)
@@ -68,6 +71,23 @@ static bool apply_filter(struct request *request, const char *filter, struct err
     return applied || fail_usage(error, "--filter must follow a -e that names a tracepoint");
 }
 
+/* perf lets -e name times, which no counter measures. */
+static bool add_events(struct request *request, const char *list, struct error *error)
+{
+    pt_text item;
+    for (pt_text rest = pt_text_of(list); split_event_list(&rest, &item);) {
+        const char *name = pt_intern(text_trim(item))->data;
+        size_t time = 0;
+        while (time < TIME_COUNT && strcmp(name, TIME_NAMES[time]) != 0)
+            time++;
+        if (time < TIME_COUNT)
+            request->times |= 1U << time;
+        else if (!find_events(request->finder, name, &request->counting.events, error))
+            return false;
+    }
+    return true;
+}
+
 static bool take_stat_option(struct request *request, struct arguments *arguments,
                              struct error *error)
 {
@@ -80,8 +100,7 @@ static bool take_stat_option(struct request *request, struct arguments *argument
     if (option->letter != 'e')
         return true;
     request->last_list = request->counting.events.count;
-    return find_events(request->finder, option_text(request->sets, "event"),
-                       &request->counting.events, error);
+    return add_events(request, option_text(request->sets, "event"), error);
 }
 
 static bool parse(struct request *request, char **words, struct error *error)
@@ -135,7 +154,7 @@ static bool add_implied_events(struct request *request, struct error *error)
     const struct target_options *target = &request->counting.target;
     bool on_tasks = target->pids || target->tids ||
                     (target->command && !target->all && !target->cpus && !target->cgroups);
-    if (!events->count &&
+    if (!events->count && !request->times &&
         !(find_events(request->finder, on_tasks ? "task-clock" : "cpu-clock", events, error) &&
           find_events(request->finder, DEFAULT_EVENTS, events, error)))
         return false;
@@ -145,14 +164,16 @@ static bool add_implied_events(struct request *request, struct error *error)
     return true;
 }
 
-static void count_and_write(struct counting *counting, const struct option_set *own,
-                            struct error *error)
+static void count_and_write(struct request *request, struct error *error)
 {
+    struct counting *counting = &request->counting;
+    const struct option_set *own = request->sets;
     int64_t runs = option_int(own, "repeat", 1);
     const char *separator = option_text(own, "field-separator");
     struct stat_output out = {.separator =
                                   separator && strcmp(separator, "\\t") == 0 ? "\t" : separator,
-                              .repeated = runs > 1};
+                              .repeated = runs > 1,
+                              .times = request->times};
     if (!stat_output_open(&out, option_text(own, "output"), option_text(own, "format"), error))
         return;
     counting->per_cpu = option_flag(own, "per-cpu") || option_flag(own, "no-aggr");
@@ -189,7 +210,7 @@ static int stat_main(char **words, struct error *error)
             show_help();
         else if (check_options(request.sets, &request.counting.target, error) &&
                  add_implied_events(&request, error))
-            count_and_write(&request.counting, request.sets, error);
+            count_and_write(&request, error);
     }
     counting_release(&request.counting);
     event_finder_free(request.finder);

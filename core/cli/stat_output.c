@@ -17,7 +17,10 @@ struct line {
     const struct live_event *event;
     const struct count *count;
     struct ratio ratio;
+    bool is_time; /* one of TIME_NAMES, rather than a counter */
 };
+
+const char *const TIME_NAMES[TIME_COUNT] = {"duration_time", "user_time", "system_time"};
 
 static const pt_column COLUMNS[] = {
     {"time_ns"},         {"cpu"},  {"cgroup"}, {"event"},     {"count"}, {"unit"},       {"status"},
@@ -72,15 +75,20 @@ static pt_value real_if(bool known, double value)
     return known ? PT_REAL(value) : PT_NONE;
 }
 
-static void add_row(pt_result *table, const struct line *line, const char *name, bool is_time)
+static bool counts_ns(const struct line *line)
+{
+    return line->is_time || is_clock(&line->event->attr);
+}
+
+static void add_row(pt_result *table, const struct line *line)
 {
     const struct series *value = &line->count->value;
-    bool scaled = line->event && line->event->unit, whole = value->count == 1 && !scaled;
+    bool scaled = line->event->unit, whole = value->count == 1 && !scaled;
     double scale = scaled ? line->event->scale : 1;
-    const char *unit = scaled ? line->event->unit : is_time ? "ns" : NULL;
+    const char *unit = scaled ? line->event->unit : counts_ns(line) ? "ns" : NULL;
     pt_add_row(table, PT_VALUES(PT_UINT(line->counting->time),
                                 line->place.cpu < 0 ? PT_NONE : PT_INT(line->place.cpu),
-                                text_or_none(line->place.cgroup), PT_STRING(name),
+                                text_or_none(line->place.cgroup), PT_STRING(line->event->name),
                                 whole ? PT_UINT((uint64_t)round(value->mean))
                                       : real_if(value->count, value->mean * scale),
                                 text_or_none(unit), PT_STRING(status_of(line->count)),
@@ -90,15 +98,6 @@ static void add_row(pt_result *table, const struct line *line, const char *name,
                                 real_if(value->count > 1, series_error(value) * scale),
                                 real_if(line->ratio.unit, line->ratio.value),
                                 text_or_none(line->ratio.unit)));
-}
-
-/* The times are rows too, under the names that perf has for them. */
-static void add_time_row(pt_result *table, const struct counting *counting, const char *name,
-                         struct series time)
-{
-    if (time.count)
-        add_row(table, &(struct line){counting, {-1}, .count = &(struct count){true, time}}, name,
-                true);
 }
 
 static void pad_from(pt_buffer *out, size_t start, size_t width)
@@ -117,7 +116,7 @@ static void put_text_value(pt_buffer *out, const struct line *line)
     else if (line->event->unit)
         pt_put_format(out, "%'18.2f %-4s ", value->mean * line->event->scale, line->event->unit);
     else
-        pt_put_format(out, "%'18.0f      ", value->mean);
+        pt_put_format(out, "%'18.0f %-4s ", value->mean, line->is_time ? "ns" : "");
 }
 
 static void put_text_line(pt_buffer *out, const struct line *line)
@@ -173,7 +172,7 @@ static void put_separated_line(struct stat_output *to, const struct line *line)
         pt_put_format(out, "%.2f%s%s%s", count->value.mean * line->event->scale, gap,
                       line->event->unit, gap);
     else
-        pt_put_format(out, "%.0f%s%s", count->value.mean, gap, gap);
+        pt_put_format(out, "%.0f%s%s%s", count->value.mean, gap, line->is_time ? "ns" : "", gap);
     put_field(out, line->event->name, gap);
     if (line->place.cgroup)
         put_field(out, line->place.cgroup, gap);
@@ -185,6 +184,28 @@ static void put_separated_line(struct stat_output *to, const struct line *line)
     pt_put_format(out, "%s%s\n", gap, line->ratio.unit ?: "");
 }
 
+static void put_line(struct stat_output *out, const struct line *line)
+{
+    if (out->table)
+        add_row(out->table, line);
+    else if (out->separator)
+        put_separated_line(out, line);
+    else
+        put_text_line(&out->output.buffer, line);
+}
+
+static void put_time_lines(struct stat_output *out, const struct counting *counting)
+{
+    const struct series times[TIME_COUNT] = {counting->elapsed, counting->user, counting->system};
+    for (size_t i = 0; i < TIME_COUNT; i++)
+        if ((out->times >> i & 1) || (out->table && times[i].count))
+            put_line(out, &(struct line){counting,
+                                         {-1},
+                                         &(struct live_event){TIME_NAMES[i]},
+                                         &(struct count){true, times[i]},
+                                         .is_time = true});
+}
+
 static void put_lines(struct stat_output *out, const struct counting *counting)
 {
     const struct live_events *events = &counting->events;
@@ -194,14 +215,10 @@ static void put_lines(struct stat_output *out, const struct counting *counting)
             struct line line = {counting, counting->places.items[place], &events->items[event],
                                 &counts[event],
                                 derive_ratio(events, counts, event, counting->elapsed.mean)};
-            if (out->table)
-                add_row(out->table, &line, line.event->name, is_clock(&line.event->attr));
-            else if (out->separator)
-                put_separated_line(out, &line);
-            else
-                put_text_line(&out->output.buffer, &line);
+            put_line(out, &line);
         }
     }
+    put_time_lines(out, counting);
 }
 
 static void put_subject(pt_buffer *out, const struct target_options *target)
@@ -282,11 +299,6 @@ void write_counts(void *context, const struct counting *counting)
         put_lines(out, counting);
     else
         put_text(out, counting);
-    if (out->table) {
-        add_time_row(out->table, counting, "duration_time", counting->elapsed);
-        add_time_row(out->table, counting, "user_time", counting->user);
-        add_time_row(out->table, counting, "system_time", counting->system);
-    }
     output_flush(&out->output);
     if (out->output.failure) /* nobody reads on */
         interrupt_targets();

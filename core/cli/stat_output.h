@@ -5,10 +5,15 @@
 #include "live/counting.h"
 #include "results/report.h"
 
+enum { TIME_COUNT = 3 };
+/* What perf calls the elapsed, user and system times. */
+extern const char *const TIME_NAMES[TIME_COUNT];
+
 struct stat_output {
     struct output output;
     const char *separator; /* -x, or NULL */
     bool repeated;
+    unsigned times;        /* bit N: show TIME_NAMES[N] among the events, as a table always does */
     struct report *report; /* NULL for text */
     pt_result *table;
     bool has_heading;

@@ -125,3 +125,10 @@ def test_group() -> None:
 def test_detail_adds_cache_events() -> None:
     names = [row[2] for row in columns("-ddd", "true")]
     assert {"task-clock", "LLC-loads", "dTLB-load-misses", "L1-dcache-prefetches"} <= set(names)
+
+
+@pytest.mark.parametrize("events", ["duration_time", "task-clock,duration_time"])
+def test_duration_time(events: str) -> None:
+    rows = columns("-e", events, "sleep", "0.05")
+    assert [row[2] for row in rows] == events.split(",")
+    assert int(rows[-1][0]) >= 50_000_000 and rows[-1][1] == "ns"
