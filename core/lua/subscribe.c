@@ -44,12 +44,13 @@ static int on(lua_State *lua)
     const char *pattern = pt_name_of(luaL_checkstring(lua, 1))->data;
     struct callback *callback = check_callback(lua, 2);
     struct settings settings =
-        settings_check(lua, 3, "pt.on", "stack, filter, optional, all, system_wide");
+        settings_check(lua, 3, "pt.on", "stack, filter, optional, all, system_wide, cgroup");
     const pt_type *type = pt_on(
         run_of(lua), pattern, event_deliver, callback, bind_type,
         .filter = settings_text(settings, "filter"), .stack = settings_flag(settings, "stack"),
         .optional = settings_flag(settings, "optional"), .all = settings_flag(settings, "all"),
-        .system_wide = settings_flag(settings, "system_wide"));
+        .system_wide = settings_flag(settings, "system_wide"),
+        .cgroup = settings_flag(settings, "cgroup"));
     lua_pushboolean(lua, type != NULL);
     return 1;
 }

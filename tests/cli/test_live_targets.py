@@ -190,3 +190,26 @@ def test_a_command_that_cannot_run(tmp_path: Path) -> None:
 )
 def test_a_target_that_is_not_there(option: str, value: str, status: int, message: str) -> None:
     assert message in tool.run("sched", "latency", option, value, status=status).stderr
+
+
+def test_recording_a_cgroup(cgroup: Path, tmp_path: Path) -> None:
+    data, event = tmp_path / "perf.data", "syscalls:sys_enter_write"
+    dd = "dd if=/dev/zero of=/dev/null bs=7 count=5 status=none".split()
+    both = ["sh", "-c", f'{" ".join(dd)}; "$@"', "sh", *inside(cgroup, *dd)]
+    tool.run(
+        "record", "-o", data, "-e", event, "--filter", "count == 7", "-G", cgroup.name, "--", *both
+    )
+    assert len(tool.report("script", "-i", data).json_lines()) == 5
+
+
+def test_a_script_asks_for_cgroups_stacks_and_all_tasks(cgroup: Path) -> None:
+    code = """pt.on("syscalls:sys_enter_write", function(e)
+      if e.comm == "dd" then io.stderr:write(e.cgroup, " ", #e.stack, "\\n") end
+    end, {filter = "count == 7", cgroup = true, stack = true, system_wide = true, all = true})"""
+    with background.started("cat") as idle:
+        with background.tracing("--eval", code, "-p", idle.pid) as ptrace:
+            subprocess.run(
+                inside(cgroup, "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=1"), check=True
+            )
+            path, depth = ptrace.line(stderr=True).split()
+    assert path.endswith(cgroup.name) and int(depth) > 0

@@ -197,3 +197,16 @@ def test_every_field_of_a_wide_event_is_found(tmp_path: Path) -> None:
     reads = " ".join(f"print(args.{name})" for name in names)
     code = f"pt.on('app:wide', function(e, args) {reads} end)"
     assert printed(rec.write(tmp_path), code) == [str(n) for n in range(len(names))]
+
+
+@pytest.mark.parametrize("kernel", tool.KERNELS)
+def test_fields_of_a_sleep(kernel: str) -> None:
+    recorded = tool.recorded(kernel, "offcpu-chain.data")
+    code = """pt.on("sched.sleep", function(e, a)
+      if a.open or a.duration < 45e6 then return end
+      local inside = tostring(e.stack):match("do_nanosleep") or tostring(e.stack):match("pipe_read")
+      print(e.comm, a.state, a.cause, a.waker_comm, a.by_interrupt, inside, #a.waker_stack > 0)
+    end)"""
+    lines = printed(recorded.path, code, *recorded.symbols)
+    assert lines.count("backend S timer nil true do_nanosleep true") == 10
+    assert lines.count("frontend S task backend false pipe_read true") == 10
