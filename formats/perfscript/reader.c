@@ -254,7 +254,9 @@ static void read_comment(struct reader *reader, pt_text line)
     source_add_fact(&reader->text->source, pt_intern(name)->data, value);
     if (text_equals(name, "arch"))
         reader->text->source.input.arch = pt_intern(value)->data;
-    if (text_equals(name, "cmdline") && (text_find(value, " -a ") || text_find(value, " -ag ")))
+    const char *workload = text_find(value, " -- ");
+    pt_text options = workload ? text_before(value, workload + 1) : value;
+    if (text_equals(name, "cmdline") && (text_find(options, " -a ") || text_find(options, " -ag ")))
         reader->text->source.input.per_task = false;
 }
 

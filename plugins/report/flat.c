@@ -124,7 +124,7 @@ static void put_amounts(struct line *line, const struct flat *flat, const struct
         (pt_column){"total_percent", PT_UNIT_PERCENT, "total",
                     .flags = shows_total ? 0 : PT_COLUMN_DATA_ONLY},
         has_total ? PT_REAL(percent_of(entry->total, whole)) : PT_NONE);
-    put(line, (pt_column){"samples"}, PT_UINT(entry->samples));
+    put(line, (pt_column){"samples"}, sample_count(self, entry->samples));
 }
 
 static void put_task(struct line *line, const struct flat *flat, const struct entry *entry)

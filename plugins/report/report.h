@@ -34,6 +34,8 @@ struct profile_report {
 /* The table for an event's rows, declared by `spec` if need be. `profile` may be NULL for none. */
 pt_result *view_table(struct profile_report *self, struct view *view, const struct profile *profile,
                       pt_result_spec spec);
+/* A number of samples, which is unknown in collapsed stacks: they have only weights. */
+pt_value sample_count(const struct profile_report *self, uint64_t count);
 /* Whether a name is, or matches, one of a list of globs. */
 bool patterns_match(struct patterns *patterns, const pt_name *name);
 

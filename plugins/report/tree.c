@@ -102,9 +102,10 @@ static void add_row(struct tree *tree, pt_result *table, const struct node *node
     pt_add_row(table,
                PT_VALUES(PT_NAME(tree->profile->name), PT_UINT(node->depth), PT_UINT(node->total),
                          PT_UINT(node->self), PT_REAL(percent_of(node->total, whole)),
-                         PT_REAL(percent_of(node->self, whole)), PT_UINT(node->samples),
-                         PT_NAME(node->function->dso), PT_NAME(node->function->symbol),
-                         PT_NAME(label), PT_TEXT(pt_buffer_text(&tree->text))));
+                         PT_REAL(percent_of(node->self, whole)),
+                         sample_count(tree->report, node->samples), PT_NAME(node->function->dso),
+                         PT_NAME(node->function->symbol), PT_NAME(label),
+                         PT_TEXT(pt_buffer_text(&tree->text))));
 }
 
 static pt_result *declare(const struct tree *tree, struct view *view)

@@ -5,6 +5,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+pt_value sample_count(const struct profile_report *self, uint64_t count)
+{
+    return strcmp(pt_input_of(self->run)->format, "collapsed stacks") == 0 ? PT_NONE
+                                                                           : PT_UINT(count);
+}
+
 pt_result *view_table(struct profile_report *self, struct view *view, const struct profile *profile,
                       pt_result_spec spec)
 {
@@ -15,9 +21,11 @@ pt_result *view_table(struct profile_report *self, struct view *view, const stru
     pt_put_string(&title, spec.title);
     if (profile && self->is_text) {
         pt_put_format(&name, " %zu", profile->index);
-        pt_put_format(&title, " of %s: %" PRIu64 " sample%s, weight %" PRIu64, profile->name->data,
-                      profile->samples, profile->samples == 1 ? "" : "s",
-                      tally_weight(&self->tally, profile));
+        pt_put_format(&title, " of %s: ", profile->name->data);
+        if (sample_count(self, profile->samples).kind != PT_VALUE_NONE)
+            pt_put_format(&title, "%" PRIu64 " sample%s, ", profile->samples,
+                          profile->samples == 1 ? "" : "s");
+        pt_put_format(&title, "weight %" PRIu64, tally_weight(&self->tally, profile));
     }
     spec.size = sizeof spec;
     spec.kind = PT_RESULT_TABLE;

@@ -5,8 +5,9 @@
 
 struct verdict {
     enum cause as_sleeper, as_interrupt;
-    bool named;    /* some kernel frame has a symbol */
-    bool own_send; /* a soft interrupt that the task's own packet raised */
+    pt_context context; /* as far as the names show it */
+    bool named;         /* some kernel frame has a symbol */
+    bool own_send;      /* a soft interrupt that the task's own packet raised */
 };
 
 static const char *const *const SLEEPS_IN[CAUSE_COUNT] = {
@@ -31,6 +32,8 @@ static const char *const *const WAKES_FROM[CAUSE_COUNT] = {
 static const char *const *const INTERRUPT_ENTRIES =
     PT_STRINGS("*irq_exit*", "asm_*", "common_interrupt", "sysvec_*", "do_IRQ", "el[01]*_irq*",
                "el[01]_interrupt", "run_ksoftirqd");
+static const char *const *const SOFTIRQ_RUNNERS =
+    PT_STRINGS("*do_softirq*", "handle_softirqs", "run_ksoftirqd");
 static const char *const *const INLINE_SOFTIRQS = PT_STRINGS("*local_bh_enable*", "netif_rx_ni");
 static const char *const *const SENDS =
     PT_STRINGS("*dev_queue_xmit", "ip*_output*", "*_sendmsg*", "*tcp_transmit_skb", "netif_rx*");
@@ -77,16 +80,30 @@ static bool delivers_local_packet(pt_frames softirq, enum cause cause)
             !has_any(softirq, PT_STRINGS("*napi_poll*")));
 }
 
+static pt_context context_of(pt_frames frames)
+{
+    size_t entry = frames_before(frames, INTERRUPT_ENTRIES),
+           soft = frames_before(frames, SOFTIRQ_RUNNERS);
+    if (soft < frames.count && soft <= entry)
+        return PT_IN_SOFTIRQ;
+    /* A fault enters through "asm_" too, but is the task's own. */
+    return entry < frames.count && !is_any(frames.items[entry], PT_STRINGS("asm_exc_*"))
+               ? PT_IN_HARDIRQ
+               : PT_IN_TASK;
+}
+
 static struct verdict read_stack(pt_frames frames)
 {
     size_t entry = frames_before(frames, INTERRUPT_ENTRIES);
     pt_frames handler = {frames.items, PT_MIN(entry, frames_before(frames, INLINE_SOFTIRQS))};
     pt_frames caller = {frames.items + handler.count, entry - handler.count};
     enum cause cause = innermost_cause(handler, WAKES_FROM);
+    bool named = frames.count > 1 && has_any(frames, PT_STRINGS("*"));
     return (struct verdict){
         .as_sleeper = innermost_cause(frames, SLEEPS_IN),
         .as_interrupt = cause,
-        .named = frames.count > 1 && has_any(frames, PT_STRINGS("*")),
+        .context = named ? context_of(frames) : PT_IN_UNKNOWN,
+        .named = named,
         .own_send = has_any(caller, SENDS) && delivers_local_packet(handler, cause),
     };
 }
@@ -111,13 +128,23 @@ static bool task_woke(struct causes *self, struct sched_sleep *sleep, pt_context
 {
     if (sleep->waker_tid == PT_UNKNOWN || context == PT_IN_HARDIRQ)
         return false;
-    if (context != PT_IN_SOFTIRQ)
+    if (context != PT_IN_SOFTIRQ) {
+        sleep->probable = context == PT_IN_UNKNOWN;
         return true;
+    }
     if (is_softirq_thread(sleep->waker_comm))
         return false;
     struct verdict verdict = verdict_on(self, sleep->waker_stack);
     sleep->probable = !verdict.named;
     return verdict.own_send || sleep->probable;
+}
+
+pt_context causes_context(struct causes *self, const pt_event *event)
+{
+    pt_context context = pt_event_context(event);
+    if (context != PT_IN_UNKNOWN || !(event->type->has & PT_HAS_STACK))
+        return context;
+    return verdict_on(self, pt_event_stack(self->run, event)).context;
 }
 
 void causes_explain(struct causes *self, struct sched_sleep *sleep, pt_context context,

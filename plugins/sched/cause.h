@@ -15,6 +15,9 @@ struct causes {
 void causes_start(struct causes *self, pt_run *run);
 void causes_release(struct causes *self);
 
+/* Where a wakeup fired. Text lacks the flags that say so, and then its stack may show it. */
+pt_context causes_context(struct causes *self, const pt_event *event);
+
 /*
  * Sets the sleep's cause, and withdraws a waker that an interrupt only happened to run on. The
  * wakeup fired in `context`; `stack` is the sleeper's. Either stack may be NULL.

@@ -186,13 +186,15 @@ static inline void catch_up_sleep(struct schedule *self, pt_task *task, int32_t 
 
 /* ---- Wakeups ---- */
 
-static struct waker waker_of(const pt_event *event)
+static struct waker waker_of(struct schedule *self, const pt_event *event)
 {
-    pt_context context = pt_event_context(event);
+    pt_context context = causes_context(&self->sleeps.causes, event);
     if (context == PT_IN_HARDIRQ || context == PT_IN_SOFTIRQ)
         return (struct waker){.tid = PT_UNKNOWN, .interrupt = true};
     /* The idle task wakes nobody: it only delivers what another CPU has sent. */
-    return event->task->tid > 0 ? (struct waker){event->task->tid, event->task->comm} : NO_WAKER;
+    return context == PT_IN_TASK && event->task->tid > 0
+               ? (struct waker){event->task->tid, event->task->comm}
+               : NO_WAKER;
 }
 
 void schedule_wake(struct schedule *self, const pt_event *event, pt_task *task, int32_t cpu)
@@ -212,7 +214,7 @@ void schedule_wake(struct schedule *self, const pt_event *event, pt_task *task, 
     if (thread->phase == PREEMPTED)
         return;
 
-    thread->waker = waker_of(event);
+    thread->waker = waker_of(self, event);
     if (self->sleeps.demand.type)
         sleeps_note_waker(&self->sleeps, event, task);
     if (thread->phase == RUNNING || (thread->phase == UNSEEN && task == event->task))

@@ -44,7 +44,8 @@ struct sleeper *sleeps_begin(struct sleeps *self, const pt_event *event, pt_task
 void sleeps_note_waker(struct sleeps *self, const pt_event *event, pt_task *task)
 {
     const pt_task *waker = event->task->tid > 0 && event->task != task ? event->task : NULL;
-    set_waker(sleeper_of(self, task), waker, stack_of(self, event), pt_event_context(event));
+    set_waker(sleeper_of(self, task), waker, stack_of(self, event),
+              causes_context(&self->causes, event));
 }
 
 void sleeps_publish(struct sleeps *self, pt_task *task, uint64_t end, bool open)

@@ -185,3 +185,36 @@ def test_an_event_far_into_the_text_is_found(tmp_path: Path, piped: bool) -> Non
     code = 'require("ptrace").on("x:late", function(e, args) print(args.n) end)'
     assert tool.run("run", "--eval", code, *source, stdin=text.encode()).lines == ["42"]
     assert tool.run("script", *source, stdin=text.encode()).lines[-1].endswith("x:late: n=42")
+
+
+WAKERS = """pt.on("sched.sleep", function(e, a)
+  print(e.tid, a.start, a.cause, a.waker_tid, a.probable)
+end)
+pt.on("sched.wait", function(e, a) print(e.tid, a.start, a.by_interrupt, a.waker_tid) end)"""
+
+
+@pytest.mark.parametrize("kernel", tool.KERNELS)
+def test_stacks_tell_what_the_missing_flags_would(kernel: str) -> None:
+    recorded = tool.recorded(kernel, "offcpu-chain.data")
+    text = tool.run("script", "--ns", *recorded.args).raw
+    flagged = tool.run("run", "--eval", WAKERS, *recorded.args).lines
+    assert sorted(tool.run("run", "--eval", WAKERS, "-i", "-", stdin=text).lines) == sorted(flagged)
+
+
+def test_without_stacks_no_waker_is_certain() -> None:
+    text = tool.run("script", "--hide-call-graph", *tool.recorded("6.1", "offcpu-chain.data").args)
+    lines = tool.run("run", "--eval", WAKERS, "-i", "-", stdin=text.raw).lines
+    rows = [line.split("\t") for line in lines if "\t" in line]
+    assert {row[4] for row in rows if row[2] == "task"} == {"true"}
+    assert {row[3] for row in rows if len(row) == 4} == {"nil"}
+
+
+@pytest.mark.parametrize(("words", "per_task"), [("-a -- ls /", False), ("-- ls -a /", True)])
+def test_only_perfs_own_options_say_system_wide(words: str, per_task: bool) -> None:
+    text = f"# cmdline : /usr/bin/perf record {words}\n{PROFILE}".encode()
+    assert tool.table("recording", "info", "-i", "-", stdin=text)[0]["per_task"] == per_task
+
+
+def test_a_collapsed_line_is_not_one_sample() -> None:
+    rows = tool.table("profile", "report", "-i", "-", stdin=b"main;work 500\n")
+    assert (rows[0]["self"], rows[0]["samples"]) == (500, None)
