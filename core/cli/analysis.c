@@ -2,6 +2,7 @@
 #include "cli/analysis.h"
 
 #include "base/intern.h"
+#include "base/text.h"
 #include "cli/help.h"
 #include "cli/live_options.h"
 #include "cli/shared_options.h"
@@ -71,7 +72,9 @@ static bool check_perf_spelling(const struct loaded_handler *handler,
                                 struct error *error)
 {
     const char *hint = handler ? perf_spelling_hint(handler->plugin->name, spelling) : NULL;
-    if (!hint || arguments->letters || strcmp(*arguments->next, spelling) != 0 ||
+    const pt_option *option = find_option(SHARED_OPTIONS, spelling) ?: find_shared_alias(spelling);
+    if (!hint || !option || !option->letter || arguments->letters ||
+        strcmp(*arguments->next, spelling) != 0 ||
         (arguments->next[1] && arguments->next[1][0] != '-'))
         return true;
     return fail_usage(error, "%s selects by the value that follows it; for perf's %s, use %s",
@@ -93,6 +96,36 @@ static bool take_shared_option(struct analysis *analysis, struct arguments *argu
     return true;
 }
 
+/* In perf script and perf report, -c takes commands. A number is the period of a live run. */
+static bool selects_commands(const struct loaded_handler *handler,
+                             const struct arguments *arguments)
+{
+    int64_t period;
+    return handler && list_contains("script|report", '|', handler->plugin->name) &&
+           !arguments->letters && strcmp(*arguments->next, "-c") == 0 && arguments->next[1] &&
+           !parse_int(arguments->next[1], &period);
+}
+
+static bool take_perf_option(struct analysis *analysis, struct arguments *arguments,
+                             struct error *error)
+{
+    const char *spelling = peek_option(arguments);
+    const struct loaded_handler *handler = last_handler(analysis);
+    const char *hint = handler ? perf_spelling_hint(handler->plugin->name, spelling) : NULL;
+    const pt_option *option = find_shared_alias(spelling);
+    if (hint && !(option && option->letter))
+        return fail_usage(error, "for perf's %s, use %s", spelling, hint);
+    if (option)
+        return take_option(arguments, &analysis->shared, option, error);
+    if (is_needless_flag(spelling)) {
+        struct option_set ignored = {PT_OPTIONS({spelling}), &PT_NONE};
+        return take_option(arguments, &ignored, ignored.options, error);
+    }
+    const char *command = handler ? handler->command : "run";
+    return fail_usage(error, "%s has no option %s; see `ptrace %s --help`", command, spelling,
+                      command);
+}
+
 static bool take_any_option(struct analysis *analysis, struct arguments *arguments,
                             struct error *error)
 {
@@ -100,7 +133,8 @@ static bool take_any_option(struct analysis *analysis, struct arguments *argumen
     struct loaded_handler *handler = last_handler(analysis);
     if (!check_perf_spelling(handler, arguments, spelling, error))
         return false;
-    const pt_option *option = find_option(SHARED_OPTIONS, spelling);
+    const pt_option *option =
+        find_option(SHARED_OPTIONS, selects_commands(handler, arguments) ? "--comm" : spelling);
     if (option)
         return take_shared_option(analysis, arguments, option, error);
     if ((option = find_option(TARGET_OPTIONS, spelling)))
@@ -111,15 +145,7 @@ static bool take_any_option(struct analysis *analysis, struct arguments *argumen
         return take_option(arguments, &handler->options, option, error);
     if ((option = find_option(SAMPLING_OPTIONS, spelling)))
         return take_option(arguments, &analysis->sampling, option, error);
-    if ((option = find_shared_alias(spelling)))
-        return take_option(arguments, &analysis->shared, option, error);
-    if (is_needless_flag(spelling)) {
-        struct option_set ignored = {PT_OPTIONS({spelling}), &PT_NONE};
-        return take_option(arguments, &ignored, ignored.options, error);
-    }
-    const char *command = handler ? handler->command : "run";
-    return fail_usage(error, "%s has no option %s; see `ptrace %s --help`", command, spelling,
-                      command);
+    return take_perf_option(analysis, arguments, error);
 }
 
 static bool take_word(struct analysis *analysis, const char *word, struct error *error)
@@ -170,6 +196,11 @@ static void show_help(const struct analysis *analysis)
 
 static bool check_handlers(const struct analysis *analysis, struct error *error)
 {
+    const struct loaded_handler *last = last_handler(analysis);
+    const char *hint = last ? perf_spelling_hint(last->plugin->name, "--duration") : NULL;
+    if (hint && option_int(&analysis->target, "duration", 0) &&
+        option_text(&analysis->shared, "input"))
+        return fail_usage(error, "--duration ends a live run; for perf's --duration, use %s", hint);
     for (size_t i = 0; i < analysis->handlers.count; i++)
         if (!check_required(&analysis->handlers.items[i].options,
                             analysis->handlers.items[i].command, error))

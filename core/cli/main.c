@@ -133,7 +133,12 @@ static void explain_family(const char *family, char **words, struct error *error
     pt_buffer list = {0};
     put_commands(&list, family);
     put_entry(&list, intern_format("%s record", family), "Record the events that these need");
-    if (!is_family(family)) {
+    char **word = find_bare_word(words);
+    const char *typed = word && is_family(family) ? intern_format("%s %s", family, *word) : family;
+    if (perf_command_hint(typed)) {
+        error_set(error, STATUS_USAGE, "for `perf %s`, use `ptrace %s`", typed,
+                  perf_command_hint(typed));
+    } else if (!is_family(family)) {
         error_set(error, STATUS_USAGE, "there is no command '%s'; `ptrace --help` lists them",
                   family);
     } else if (has_word(words, "-h|--help")) {

@@ -36,9 +36,9 @@ const char SHARED_LISTS[] = "event|pid|tid|comm|cpu|cgroup";
 const pt_option *find_shared_alias(const char *spelling)
 {
     static const char *const aliases[][2] = {
-        {"-s", "--sort"},    {"-k", "--vmlinux"}, {"--comms", "--comm"},
-        {"--pids", "--pid"}, {"--tids", "--tid"}, {"--CPU", "--cpu"},
-        {"--line", "--top"}, {"-l", "--top"},     {"--cpus", "--cpu"},
+        {"-s", "--sort"},    {"-k", "--vmlinux"}, {"--comms", "--comm"},  {"--pids", "--pid"},
+        {"--tids", "--tid"}, {"--CPU", "--cpu"},  {"--line", "--top"},    {"-l", "--top"},
+        {"--cpus", "--cpu"}, {"-E", "--top"},     {"--entries", "--top"},
     };
     for (size_t i = 0; i < PT_COUNT(aliases); i++)
         if (strcmp(spelling, aliases[i][0]) == 0)
@@ -48,7 +48,7 @@ const pt_option *find_shared_alias(const char *spelling)
 
 bool is_needless_flag(const char *spelling)
 {
-    return list_contains("-f|--force|--stdio|--no-pager", '|', spelling);
+    return list_contains("-f|--force|--stdio|--no-pager|-v|--verbose|-q|--quiet", '|', spelling);
 }
 
 const char *perf_spelling_hint(const char *plugin_name, const char *spelling)
@@ -58,9 +58,33 @@ const char *perf_spelling_hint(const char *plugin_name, const char *spelling)
         {"sched.latency", "--pids", "--by thread"},
         {"report", "-g TYPE", "--callers, --callees or `ptrace collapse`"},
         {"script", "-G", "--hide-call-graph"},
+        {"script", "-s", "`ptrace run SCRIPT.lua`"},
+        {"script", "--script", "`ptrace run SCRIPT.lua`"},
+        {"script", "--gen-script", "`ptrace scripts new`"},
+        {"lock.contention", "-t", "--threads"},
+        {"sched.timehist", "-V", "`ptrace sched map`"},
+        {"sched.timehist", "--cpu-visual", "`ptrace sched map`"},
+        {"syscall.trace", "--duration", "--min, as in --min 10ms"},
+        {"syscall.trace", "-s", "`ptrace syscall summary`"},
+        {"syscall.trace", "--summary", "`ptrace syscall summary`"},
     };
     for (size_t i = 0; i < PT_COUNT(hints); i++)
         if (strcmp(plugin_name, hints[i][0]) == 0 && strcmp(spelling, hints[i][1]) == 0)
             return hints[i][2];
+    return NULL;
+}
+
+const char *perf_command_hint(const char *command)
+{
+    static const char *const hints[][2] = {
+        {"evlist|buildid-list", "info"},
+        {"trace", "syscall trace"},
+        {"annotate", "report --annotate SYMBOL"},
+        {"sched script|lock script", "script"},
+        {"lock report", "lock contention --by lock"},
+    };
+    for (size_t i = 0; i < PT_COUNT(hints); i++)
+        if (list_contains(hints[i][0], '|', command))
+            return hints[i][1];
     return NULL;
 }

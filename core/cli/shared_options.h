@@ -14,5 +14,7 @@ const pt_option *find_shared_alias(const char *spelling);
 bool is_needless_flag(const char *spelling);
 /* What to type instead of perf's option of this spelling, or NULL. */
 const char *perf_spelling_hint(const char *plugin_name, const char *spelling);
+/* Our command for one of perf's, such as "evlist" or "lock report", or NULL. */
+const char *perf_command_hint(const char *command);
 
 #endif

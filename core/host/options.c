@@ -78,6 +78,11 @@ const char *pt_sort_option(pt_run *run)
     return run->session->job->report.sort;
 }
 
+uint64_t pt_top_option(pt_run *run)
+{
+    return (uint64_t)PT_MAX(run->session->job->report.top, 0);
+}
+
 bool pt_is_baseline(pt_run *run)
 {
     const struct comparison *comparison = run->session->job->comparison;

@@ -47,7 +47,7 @@ bool result_define(pt_result *result, const pt_result_spec *spec, struct error *
 /* Whether the result can be ordered by this column. */
 bool result_sorts_by(const pt_result *result, size_t column);
 /* The column that a sort order names, with or without its unit; or NO_COLUMN. */
-size_t result_sort_column(const pt_result *result, const char *name);
+size_t result_sort_column(const pt_result *result, const char *keys);
 
 /* keys.c */
 /* Appends a row for each group, or set of groups that look alike, to `rows`. */

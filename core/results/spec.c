@@ -150,7 +150,7 @@ bool result_sorts_by(const pt_result *result, size_t column)
     return !table->stream;
 }
 
-size_t result_sort_column(const pt_result *result, const char *name)
+static size_t column_named(const pt_result *result, const char *name)
 {
     size_t found = NO_COLUMN;
     for (size_t i = 0; i < result->table.column_count; i++) {
@@ -163,6 +163,30 @@ size_t result_sort_column(const pt_result *result, const char *name)
         if (found == NO_COLUMN && (strcmp(rest, "_ns") == 0 || strcmp(rest, "_bytes") == 0))
             found = i;
     }
+    return found;
+}
+
+size_t result_sort_column(const pt_result *result, const char *keys)
+{
+    static const char *const perf_keys[][2] = {
+        {"switch|hit|contended", "count"},
+        {"wait_total", "total"},
+        {"wait_max", "max"},
+        {"wait_min", "min"},
+        {"avg_wait", "avg"},
+        {"frag", "fragmentation"},
+        {"bytes", "bytes_allocated"},
+        {"callsite", "caller"},
+        {"ptr|page", "address"},
+        {"pingpong", "ping_pong"},
+    };
+    const char *first = pt_intern((pt_text){keys, strcspn(keys, ",")})->data;
+    size_t found = column_named(result, keys);
+    if (found == NO_COLUMN)
+        found = column_named(result, first);
+    for (size_t i = 0; found == NO_COLUMN && i < PT_COUNT(perf_keys); i++)
+        if (list_contains(perf_keys[i][0], '|', first))
+            found = column_named(result, perf_keys[i][1]);
     return found;
 }
 

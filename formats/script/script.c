@@ -58,6 +58,8 @@ static void on_event(void *state, const pt_event *event)
         text_put_event(layout, event);
     else
         rows_put_event(layout, event);
+    if (layout->script->events_left && !--layout->script->events_left)
+        pt_stop(layout->script->run);
 }
 
 static void *bind_type(pt_run *run, void *state, const pt_type *type)
@@ -86,6 +88,7 @@ static void read_options(pt_run *run, struct script *script)
     script->choice = parse_field_choice(run, pt_option_text(run, "fields"));
     if (script->style != STYLE_TEXT && (script->choice.added & SHOW_TEXT_ONLY))
         pt_fail_usage(run, "registers and branches are shown only with --format text");
+    script->events_left = pt_top_option(run);
     script->decimals = pt_option_flag(run, "ns") ? 9 : 6;
     script->hide_stacks = pt_option_flag(run, "hide-call-graph");
     pt_value depth = pt_option_value(run, "max-stack");

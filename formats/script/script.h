@@ -63,6 +63,7 @@ struct script {
     struct field_choice choice;
     unsigned decimals;
     size_t max_stack;
+    uint64_t events_left; /* of --top; zero for no limit */
     bool hide_stacks;
     size_t name_width; /* of the longest event name */
     size_t types_measured;

@@ -54,6 +54,12 @@ def test_version() -> None:
         ("sched latency --time soon", "soon"),
         ("sched latency --time 2,1", "2,1"),
         ("info surplus", "surplus"),
+        ("evlist", "ptrace info"),
+        ("lock report", "lock contention"),
+        ("lock contention -t -k wait_max", "--threads"),
+        ("script -s old.py", "ptrace run"),
+        ("sched latency --pids", "--by thread"),
+        ("syscall trace -i perf.data --duration 10", "--min"),
     ],
 )
 def test_wrong_usage_is_explained(busy: Path, words: str, culprit: str) -> None:
@@ -177,3 +183,24 @@ def test_a_run_that_cannot_start_keeps_the_old_output(busy: Path) -> None:
 @pytest.mark.parametrize("output", ["/dev/full", "absent/report.txt"])
 def test_output_that_cannot_be_written_fails(busy: Path, output: str) -> None:
     assert output in tool.run("sched", "latency", "-o", output, cwd=busy.parent, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "name, command, perfs, ours",
+    [
+        ("sched-spin.data", "sched latency", "-v -s switch,avg", "--sort count"),
+        ("kmem.data", "kmem stat --caller", "-s frag -l 3", "--sort fragmentation --top 3"),
+        ("lock.data", "lock contention", "-q -E 1", "--top 1"),
+        ("sched-spin.data", "script", "-c spinner1", "--comm spinner1"),
+    ],
+)
+def test_perfs_spellings(name: str, command: str, perfs: str, ours: str) -> None:
+    words = [*command.split(), *tool.recorded("6.1", name).args]
+    result = tool.run(*words, *perfs.split()).stdout
+    assert result == tool.run(*words, *ours.split()).stdout != tool.run(*words).stdout
+
+
+@pytest.mark.parametrize("form, heading", [("text", 0), ("json", 0), ("csv", 1)])
+def test_top_ends_script(busy: Path, form: str, heading: int) -> None:
+    words: list[tool.Argument] = ["script", "-i", busy, "--hide-call-graph", "--format", form]
+    assert tool.run(*words, "--top", 2).lines == tool.run(*words).lines[: 2 + heading]

@@ -92,6 +92,8 @@ PT_API const char *pt_option_text(pt_run *run, const char *name);
 PT_API int64_t pt_option_int(pt_run *run, const char *name);
 /* The value of --sort, or NULL. */
 PT_API const char *pt_sort_option(pt_run *run);
+/* The value of --top, or zero for no limit. Results apply it themselves. */
+PT_API uint64_t pt_top_option(pt_run *run);
 /* For a plugin that `compares`: whether this is the first input, whose results are not written. */
 PT_API bool pt_is_baseline(pt_run *run);
 
