@@ -41,8 +41,9 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) $(COMPILE) $(CFLAGS) $(call flags_for,$<) -MMD -MP -c -o $@ $<
 
+# LTO cannot see the symbols that its assembly defines, and may part them from their users.
 $(BUILD)/bundled.o: $(BUILD)/bundled.c $(EMBEDDED) $(BUILD)/flags
-	@$(CC) $(COMPILE) $(CFLAGS) $(call flags_for,$<) -c -o $@ $<
+	@$(CC) $(COMPILE) $(CFLAGS) $(call flags_for,$<) -fno-lto -c -o $@ $<
 
 # Rewrites a file only if its content changes, so that what depends on it is rebuilt only then.
 update = mkdir -p $(@D); $(1) > $@.new; if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
