@@ -28,6 +28,7 @@ static const char *const NAMES[] = {
     "phys_addr",
     "data_page_size",
     "code_page_size",
+    "srcline",
 };
 
 static uint32_t find_field(pt_run *run, const char *name, size_t length)

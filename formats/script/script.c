@@ -87,7 +87,8 @@ static void read_options(pt_run *run, struct script *script)
         pt_fail_usage(run, "--header is for text; 'ptrace info --format %s' has the same", format);
     script->choice = parse_field_choice(run, pt_option_text(run, "fields"));
     if (script->style != STYLE_TEXT && (script->choice.added & SHOW_TEXT_ONLY))
-        pt_fail_usage(run, "registers and branches are shown only with --format text");
+        pt_fail_usage(run,
+                      "registers, branches and source lines are shown only with --format text");
     script->events_left = pt_top_option(run);
     script->decimals = pt_option_flag(run, "ns") ? 9 : 6;
     script->hide_stacks = pt_option_flag(run, "hide-call-graph");
@@ -177,7 +178,7 @@ PT_PLUGIN(.name = "script", .summary = "Print each event, as perf script does",
               "each event is one JSON object on a line, and with --format csv one row.\n\n"
               "Fields: comm pid tid cpu time period event trace ip sym symoff dso addr data_src\n"
               "weight ins_lat iregs uregs brstack brstacksym phys_addr data_page_size\n"
-              "code_page_size",
+              "code_page_size srcline",
           .example = "ptrace script -i perf.data\n"
                      "ptrace script -e sched:sched_switch -F +pid --ns\n"
                      "ptrace script --format json | jq .args",

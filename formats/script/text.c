@@ -143,12 +143,27 @@ static void write_frame(struct script *script, pt_buffer *out, const pt_frame *f
     pt_put_char(out, '\n');
 }
 
+/* A line of its own, with the file's base name, as in perf. */
+static void put_source(struct script *script, const pt_frame *frame)
+{
+    pt_source source = frame ? pt_frame_source(script->run, frame) : (pt_source){0};
+    const char *file = source.file ? source.file->data : "??", *slash = strrchr(file, '/');
+    pt_put_string(script->out, "  ");
+    pt_put_printable(script->out, pt_text_of(slash ? slash + 1 : file));
+    pt_put_char(script->out, ':');
+    pt_put_int(script->out, source.line);
+    pt_put_char(script->out, '\n');
+}
+
 static void put_stack(struct script *script, const pt_event *event, uint32_t fields)
 {
     pt_frames frames = shown_frames(script, event);
     pt_put_char(script->out, '\n');
-    for (size_t i = 0; i < frames.count; i++)
+    for (size_t i = 0; i < frames.count; i++) {
         pt_put(script->out, frame_text(script, frames.items[i], fields, write_frame));
+        if (fields & SHOW_SRCLINE)
+            put_source(script, frames.items[i]);
+    }
 }
 
 /* Without a stack the address is the sampled one, and the names are those of the frame's line. */
@@ -186,6 +201,8 @@ void text_put_event(struct layout *layout, const pt_event *event)
     if (fields & SHOW_AFTER_IP)
         put_extras_after_ip(script, event, fields);
     pt_put_char(out, '\n');
+    if ((fields & SHOW_SRCLINE) && (fields & SHOW_IP) && !layout->with_stack)
+        put_source(script, pt_event_frame(script->run, event));
 }
 
 void text_put_loss(struct script *script, const pt_event *place, uint64_t lost)

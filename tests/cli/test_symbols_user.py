@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import elf
+from support import elf, tool
 from support.symbols import APP, NAMED, UNNAMED, collapse, profile
 from support.synth import Recording, Task
 
@@ -189,3 +189,13 @@ def test_a_label_inside_a_function_does_not_hide_it(tmp_path: Path) -> None:
     labelled = 'void host(void) { __asm__("nop; place: .fill 32, 1, 0x90"); }\n'
     program = elf.build(tmp_path / "prog", source=elf.SOURCE + labelled)
     assert name_at(program, program.at("place")) == "host"
+
+
+@pytest.mark.parametrize("options, depth", [([], 3), (["--hide-call-graph"], 1)])
+def test_script_shows_source_lines(tmp_path: Path, options: list[str], depth: int) -> None:
+    program = elf.build(tmp_path / "prog", "-g")
+    path = profile(program).write(tmp_path)
+    lines = tool.run("script", "-i", path, "-F", "+srcline", *options).lines
+    shown = [line.strip() for line in lines if re.fullmatch(r"  \S+:\d+", line)]
+    place = elf.output_of("addr2line", "-se", program.path, hex(program.at("inner") - elf.BASE))
+    assert len(shown) == depth and shown[0] == place.split()[0]
