@@ -1,4 +1,5 @@
-# `make` builds build/ptrace and installs nothing. tests/targets.mk has demo, test, lint and bench.
+# `make` builds build/ptrace and installs nothing. core/install/targets.mk has install, dist and deb,
+# and tests/targets.mk has demo, test, lint and bench.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -58,5 +59,6 @@ $(BUILD)/flags: FORCE
 clean:
 	rm -rf $(BUILD)
 
+include core/install/targets.mk
 -include tests/targets.mk
 -include $(OBJECTS:.o=.d)

@@ -47,7 +47,7 @@ test:
 	@tests/setup.sh build test
 	@$(MAKE) test-programs sanitized-programs $(NODE_TOOLS)
 	@rm -f $(REPORTS)
-	@status=0; once=tests/browser; for build in $(BUILD) $(SANITIZED); do \
+	@status=0; once="tests/browser tests/install"; for build in $(BUILD) $(SANITIZED); do \
 		echo "Testing $$build/ptrace"; $(call pytest,$$build) tests/unit tests/cli $$once || status=1; \
 		once=; \
 	done; $(PYTHON) tests/support/tally.py $(REPORTS) && exit $$status
@@ -69,6 +69,20 @@ sanitized-programs:
 $(UNIT_TESTS): %: %.o $(filter-out %/core/cli/main.o,$(OBJECTS))
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBRARY_LIBS) -lcmocka
+
+# ---- Other builds ----
+
+.PHONY: test-builds test-arm64
+
+# From a clone and from a tarball of the last commit, with gcc and clang, and lacking libraries.
+test-builds:
+	@tests/setup.sh build test
+	@$(PYTHON) -m pytest -q tests/builds
+
+# ONLY="sched report" runs those of tests/cli.
+test-arm64:
+	@tests/setup.sh build test arm64
+	+@PYTHON=$(PYTHON) tests/builds/arm64.sh $(BUILD)/arm64 $(ONLY)
 
 # ---- Tests on older kernels, under QEMU ----
 
@@ -121,7 +135,7 @@ lint-lua:
 	@luacheck --quiet $(call files_named,*.lua)
 
 lint-shell:
-	@shellcheck .ci/run $(call files_named,*.sh)
+	@shellcheck .ci/run core/install/bash/ptrace $(call files_named,*.sh)
 
 lint-python:
 	@$(BLACK) --check --diff tests

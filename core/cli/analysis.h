@@ -4,6 +4,8 @@
 
 #include "base/input.h"
 #include "cli/handlers.h"
+#include "cli/live_options.h"
+#include "cli/shared_options.h"
 #include "live/target.h"
 #include "results/report.h"
 
@@ -26,6 +28,12 @@ void analysis_main(const pt_plugin *plugin, analysis_adapter *adapt, char **word
                    struct error *error);
 /* execute.c */
 void execute_analysis(const struct analysis *analysis, struct error *error);
+
+/* For a command's `shares`. */
+#define ANALYSIS_OPTIONS                                                                           \
+    {                                                                                              \
+        SHARED_OPTIONS, TARGET_OPTIONS, SAMPLING_OPTIONS                                           \
+    }
 
 /* What --help says of `run`. */
 extern const pt_plugin ABOUT_RUN;

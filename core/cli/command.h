@@ -8,6 +8,9 @@ struct command {
     const pt_plugin *about; /* its name, help and options */
     /* Returns the exit status; where that is zero, the error decides it. */
     int (*main)(char **words, struct error *error);
+    /* For completion: the lists of options that it takes beside its own, and its first words. */
+    const pt_option *shares[3];
+    const char *actions; /* "show|new" */
 };
 
 /*

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "cli/command.h"
+#include "cli/features.h"
 #include "cli/help.h"
 #include "event/local.h"
 #include "live/cure.h"
@@ -25,34 +26,6 @@ static const pt_plugin ABOUT = {
     .help = "It changes nothing. The status is 1 if not even your own commands can be profiled.",
     .example = "ptrace doctor",
     .options = PT_OPTIONS({"help", PT_OPTION_FLAG, "show this help", .letter = 'h'}),
-};
-
-/* The optional libraries that were left out. */
-static const struct {
-    const char *feature, *package;
-} LEFT_OUT[] = {
-#ifndef HAVE_LIBTRACEFS
-    {"live tracepoints", "libtracefs-dev"},
-#endif
-#ifndef HAVE_LIBSECCOMP
-    {"system call names", "libseccomp-dev"},
-#endif
-#ifndef HAVE_LIBIBERTY
-    {"demangling", "libiberty-dev"},
-#endif
-#ifndef HAVE_LIBSQLITE3
-    {"export to SQLite", "libsqlite3-dev"},
-#endif
-#ifndef HAVE_LIBBPF
-    {"counting in the kernel", "libbpf-dev"},
-#endif
-#ifndef HAVE_LIBPFM
-    {"the names of CPU events", "libpfm4-dev"},
-#endif
-#ifndef HAVE_NCURSESW
-    {"top's screen", "libncurses-dev"},
-#endif
-    {0},
 };
 
 struct checkup {
@@ -199,10 +172,13 @@ static bool check_events(struct checkup *checkup)
 
 static void check_libraries(struct checkup *checkup)
 {
-    for (size_t i = 0; LEFT_OUT[i].feature; i++)
-        put_check(checkup, LEFT_OUT[i].feature,
-                  intern_format("install %s, and build ptrace again", LEFT_OUT[i].package));
-    if (!LEFT_OUT[0].feature)
+    bool has_all = true;
+    for (const struct feature *feature = FEATURES; feature->library; feature++)
+        if (!feature->built_in)
+            has_all =
+                put_check(checkup, feature->purpose,
+                          intern_format("install %s, and build ptrace again", feature->package));
+    if (has_all)
         put_check(checkup, "every optional library is built in", NULL);
 }
 

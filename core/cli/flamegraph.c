@@ -121,4 +121,4 @@ static int flamegraph_main(char **words, struct error *error)
     return 0;
 }
 
-const struct command FLAMEGRAPH_COMMAND = {&ABOUT_FLAMEGRAPH, flamegraph_main};
+const struct command FLAMEGRAPH_COMMAND = {&ABOUT_FLAMEGRAPH, flamegraph_main, ANALYSIS_OPTIONS};

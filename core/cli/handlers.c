@@ -21,6 +21,14 @@ bool plugin_in_family(const pt_plugin *plugin, const char *family)
            (!family || starts_with(plugin->name, intern_format("%s.", family)));
 }
 
+bool is_family(const char *name)
+{
+    for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
+        if (plugin_in_family(*plugin, name))
+            return true;
+    return false;
+}
+
 const pt_plugin *find_bundled_plugin(const char *name)
 {
     for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
@@ -88,16 +96,9 @@ static const char *find_file(const char *name)
     return strchr(name, '/') ? NULL : find_user_handler(name);
 }
 
-bool load_handler(struct loaded_handler *handler, const char *name, struct error *error)
+bool load_bundled_handler(struct loaded_handler *handler, const char *name, struct error *error)
 {
     const char *command = intern_format("run %s", name), *stem = handler_stem(name);
-    const char *path = find_file(name);
-    if (ends_with(path ?: name, ".so"))
-        return adopt(handler, load_plugin(path ?: name, error), command);
-    if (path)
-        return load_script(handler, (struct script_source){stem, path}, command, error);
-    if (strchr(name, '/'))
-        return fail(error, "there is no script %s", name);
     if (find_bundled_plugin(name))
         return adopt(handler, find_bundled_plugin(name), command);
     const struct embedded_file *script = find_bundled_script(name);
@@ -108,6 +109,19 @@ bool load_handler(struct loaded_handler *handler, const char *name, struct error
     return load_script(
         handler, (struct script_source){stem, intern_format("%s.lua", stem), embedded_text(script)},
         command, error);
+}
+
+bool load_handler(struct loaded_handler *handler, const char *name, struct error *error)
+{
+    const char *command = intern_format("run %s", name), *stem = handler_stem(name);
+    const char *path = find_file(name);
+    if (ends_with(path ?: name, ".so"))
+        return adopt(handler, load_plugin(path ?: name, error), command);
+    if (path)
+        return load_script(handler, (struct script_source){stem, path}, command, error);
+    if (strchr(name, '/'))
+        return fail(error, "there is no script %s", name);
+    return load_bundled_handler(handler, name, error);
 }
 
 void unload_handler(struct loaded_handler *handler)

@@ -13,6 +13,8 @@ struct loaded_handler {
 };
 
 bool load_handler(struct loaded_handler *handler, const char *name, struct error *error);
+/* The same, though a file of the user's has that name. */
+bool load_bundled_handler(struct loaded_handler *handler, const char *name, struct error *error);
 bool load_inline_script(struct loaded_handler *handler, const char *code, struct error *error);
 void load_bundled_plugin(struct loaded_handler *handler, const pt_plugin *plugin);
 void unload_handler(struct loaded_handler *handler);
@@ -21,6 +23,7 @@ void unload_handler(struct loaded_handler *handler);
 bool plugin_is_command(const pt_plugin *plugin);
 /* Whether it is a command of that family, or of any for NULL. */
 bool plugin_in_family(const pt_plugin *plugin, const char *family);
+bool is_family(const char *name);
 /* The bundled command of that name ("kmem.stat"), or NULL. */
 const pt_plugin *find_bundled_plugin(const char *name);
 /* The bundled script of that name, with or without ".lua", or NULL. */

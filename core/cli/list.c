@@ -251,4 +251,4 @@ static int list_main(char **words, struct error *error)
     return 0;
 }
 
-const struct command LIST_COMMAND = {&ABOUT, list_main};
+const struct command LIST_COMMAND = {&ABOUT, list_main, .actions = EVENT_KINDS};

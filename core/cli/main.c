@@ -4,6 +4,8 @@
 #include "cli/analysis.h"
 #include "cli/archive.h"
 #include "cli/command.h"
+#include "cli/complete.h"
+#include "cli/features.h"
 #include "cli/help.h"
 #include "cli/record.h"
 #include "cli/shared_options.h"
@@ -25,14 +27,6 @@ static const struct command *find_command(const char *name)
         if (strcmp((*command)->about->name, name) == 0)
             return *command;
     return NULL;
-}
-
-static bool is_family(const char *name)
-{
-    for (const pt_plugin *const *plugin = bundled_plugins; *plugin; plugin++)
-        if (plugin_in_family(*plugin, name))
-            return true;
-    return false;
 }
 
 static void put_commands(pt_buffer *out, const char *family)
@@ -177,7 +171,9 @@ static int run_command(char **words, struct error *error)
     char **word = find_bare_word(words);
     const char *name = word ? remove_word(word) : NULL;
     if (name ? strcmp(name, "version") == 0 : has_word(words, "--version|-v|-V")) {
-        puts("ptrace " PTRACE_VERSION);
+        show_version();
+    } else if (name && strcmp(name, "complete") == 0) {
+        complete(COMMANDS, words);
     } else if (name && strcmp(name, "help") == 0 && *words) {
         static char help[] = "--help";
         while (*word)

@@ -257,4 +257,5 @@ static int record_main(char **words, struct error *error)
     return record_for_family(NULL, words, error);
 }
 
-const struct command RECORD_COMMAND = {&ABOUT_RECORD, record_main};
+const struct command RECORD_COMMAND = {
+    &ABOUT_RECORD, record_main, {TARGET_OPTIONS, SAMPLING_OPTIONS}};

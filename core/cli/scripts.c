@@ -84,4 +84,4 @@ static int scripts_main(char **words, struct error *error)
     return 0;
 }
 
-const struct command SCRIPTS_COMMAND = {&ABOUT, scripts_main};
+const struct command SCRIPTS_COMMAND = {&ABOUT, scripts_main, .actions = "show|new|definitions"};

@@ -139,7 +139,7 @@ static void tabulate_entries(const struct entries *entries, const char *format, 
     tables_close(&tables, error);
 }
 
-void list_handlers(const char *format, struct error *error)
+static struct entries gather_entries(void)
 {
     struct entries entries = {0};
     struct names folders = user_folders();
@@ -153,10 +153,24 @@ void list_handlers(const char *format, struct error *error)
             add_folder(&entries, folders.items[i]);
     }
     add_bundled(&entries);
+    free(folders.items);
+    return entries;
+}
+
+void visit_handlers(handler_visitor *visit, void *context)
+{
+    struct entries entries = gather_entries();
+    for (size_t i = 0; i < entries.count; i++)
+        visit(context, entries.items[i].name, entries.items[i].summary);
+    free(entries.items);
+}
+
+void list_handlers(const char *format, struct error *error)
+{
+    struct entries entries = gather_entries();
     if (strcmp(format, "text") == 0)
         print_entries(&entries);
     else
         tabulate_entries(&entries, format, error);
-    free(folders.items);
     free(entries.items);
 }

@@ -219,4 +219,4 @@ static int stat_main(char **words, struct error *error)
     return request.counting.status;
 }
 
-const struct command STAT_COMMAND = {&ABOUT, stat_main};
+const struct command STAT_COMMAND = {&ABOUT, stat_main, {TARGET_OPTIONS}};

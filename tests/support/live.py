@@ -11,6 +11,8 @@ from . import tool
 
 def why_no_tracing() -> str:
     """What keeps this user from tracing the whole machine; empty if nothing does."""
+    if tool.EMULATED:
+        return "an emulator has no perf events"
     if not Path("/proc/sys/kernel/perf_event_paranoid").exists():
         return "this kernel has no perf events"
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())

@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("PTRACE", ROOT / "build/ptrace")).resolve()
 RECORDINGS = ROOT / "tests/recordings"
 SYMFS = RECORDINGS / "symfs"
+EMULATED = bool(os.environ.get("EMULATOR"))  # the binary is for another machine
 KERNELS = ("6.1", "6.12")
 
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|\.[ch]:\d+:\d+: runtime error:")
@@ -168,16 +169,17 @@ def recorded(kernel: str, name: str) -> Recorded:
     return Recorded(path)
 
 
-def compile_c(output: Path, source: str | Path, *flags: str) -> Path:
+def compile_c(output: Path, source: str | Path, *flags: str, cc: str | None = None) -> Path:
     """Compiles C, given as text or as a file, into `output`."""
     if isinstance(source, str):
         text, source = source, output.with_name(f"{output.name}.c")
         source.write_text(text)
-    compiler = shlex.split(os.environ.get("CC", "cc"))
+    compiler = shlex.split(cc or os.environ.get("CC", "cc"))
     subprocess.run([*compiler, "-o", str(output), str(source), *flags], check=True)
     return output
 
 
 def compile_plugin(output: Path, source: str | Path, *flags: str) -> Path:
     """Builds a plugin out of tree, against the public headers alone."""
-    return compile_c(output, source, "-shared", "-fPIC", f"-I{ROOT}/core/include", *flags)
+    flags = ("-shared", "-fPIC", f"-I{ROOT}/core/include", *flags)
+    return compile_c(output, source, *flags, cc=os.environ.get("PLUGIN_CC"))
