@@ -23,7 +23,7 @@ struct block_request {
     int64_t major, minor, sector, bytes, error, queued;
 };
 
-/* Twins are requests in flight with the same key. They are numbered from the oldest. */
+/* Twins are requests in flight with the same key. They are numbered as they should end. */
 struct key {
     uint64_t device, sector, operation, twin;
 };
@@ -41,6 +41,11 @@ struct flight {
     int32_t cpu;
 };
 
+struct device {
+    const pt_name *name;
+    uint64_t latest_landed; /* the latest issue among its completed requests */
+};
+
 struct reader {
     struct requests *self;
     const pt_field *device, *sector, *sectors, *rwbs, *bytes, *error;
@@ -51,7 +56,7 @@ enum { KEY_WORDS = sizeof(struct key) / sizeof(uint64_t), READERS = 7 };
 struct requests {
     pt_run *run;
     const pt_type *type;
-    pt_map *submitted, *in_flight, *device_names;
+    pt_map *submitted, *in_flight, *devices;
     struct reader readers[READERS];
     size_t reader_count;
     bool sees_allocations;
@@ -59,11 +64,11 @@ struct requests {
 };
 
 /* A leading F asks for a flush first, unless no operation follows it. */
-static char operation_of(pt_text rwbs)
+static uint8_t operation_of(pt_text rwbs)
 {
     if (rwbs.length > 1 && rwbs.data[0] == 'F' && strchr("RWDFNZ", rwbs.data[1]))
-        return rwbs.data[1];
-    return rwbs.length ? rwbs.data[0] : 'N';
+        return (uint8_t)rwbs.data[1];
+    return rwbs.length ? (uint8_t)rwbs.data[0] : 'N';
 }
 
 /* A request without data has no sector: its events give 0, -1, or whatever was left there. */
@@ -72,7 +77,7 @@ static struct key key_of(const struct reader *reader, const pt_event *event)
     return (struct key){pt_uint(event, reader->device),
                         pt_uint(event, reader->sectors) ? pt_uint(event, reader->sector)
                                                         : UINT64_MAX,
-                        (uint8_t)operation_of(pt_string(event, reader->rwbs))};
+                        operation_of(pt_string(event, reader->rwbs))};
 }
 
 static const pt_name *operation_name(uint64_t letter)
@@ -84,16 +89,16 @@ static const pt_name *operation_name(uint64_t letter)
                                       : "other");
 }
 
-static const pt_name *device_name(struct requests *self, uint64_t device)
+static struct device *device_of(struct requests *self, uint64_t number)
 {
-    const pt_name **name = pt_map_insert(self->device_names, &device, NULL);
-    if (!*name) {
+    struct device *device = pt_map_insert(self->devices, &number, NULL);
+    if (!device->name) {
         char text[32];
-        (void)snprintf(text, sizeof text, "%u,%u", (unsigned)(device >> MINOR_BITS),
-                       (unsigned)device & ((1U << MINOR_BITS) - 1));
-        *name = pt_name_of(text);
+        (void)snprintf(text, sizeof text, "%u,%u", (unsigned)(number >> MINOR_BITS),
+                       (unsigned)number & ((1U << MINOR_BITS) - 1));
+        device->name = pt_name_of(text);
     }
-    return *name;
+    return device;
 }
 
 /* Takes over the hold on its task. */
@@ -167,9 +172,9 @@ static void discard(struct requests *self, const struct flight *flight)
     pt_task_drop(flight->submission.task);
 }
 
-static bool take_oldest(struct requests *self, struct key key, struct flight *oldest)
+static bool take_first(struct requests *self, struct key key, struct flight *first)
 {
-    if (!pt_map_remove(self->in_flight, &key.device, oldest))
+    if (!pt_map_remove(self->in_flight, &key.device, first))
         return false;
     struct key next = key;
     struct flight twin;
@@ -178,10 +183,10 @@ static bool take_oldest(struct requests *self, struct key key, struct flight *ol
     return true;
 }
 
-/* The oldest that is surely still in flight: the completions of others may have been lost. */
+/* The first twin that is surely still in flight: the completions of others may have been lost. */
 static bool land(struct requests *self, struct key key, struct flight *flight)
 {
-    while (take_oldest(self, key, flight)) {
+    while (take_first(self, key, flight)) {
         if (flight->start <= pt_now(self->run) &&
             !pt_lost_since(self->run, flight->start, PT_ANY_CPU))
             return true;
@@ -190,14 +195,23 @@ static bool land(struct requests *self, struct key key, struct flight *flight)
     return false;
 }
 
-static void launch(struct requests *self, struct key key, const struct flight *flight)
+/*
+ * A twin that later requests have overtaken goes to the back. The kernel drops some events without
+ * saying so, and one missed completion must not lengthen every later request for that sector.
+ */
+static void launch(struct requests *self, struct key key, struct flight flight)
 {
-    while (key.twin < MAX_TWINS && pt_map_find(self->in_flight, &key.device))
-        key.twin++;
+    for (struct flight *twin; (twin = pt_map_find(self->in_flight, &key.device)); key.twin++) {
+        if (twin->start < device_of(self, key.device)->latest_landed) {
+            struct flight overtaken = *twin;
+            *twin = flight;
+            flight = overtaken;
+        }
+    }
     if (key.twin == MAX_TWINS)
-        discard(self, flight);
+        discard(self, &flight);
     else
-        *(struct flight *)pt_map_insert(self->in_flight, &key.device, NULL) = *flight;
+        *(struct flight *)pt_map_insert(self->in_flight, &key.device, NULL) = flight;
 }
 
 static void on_issue(void *state, const pt_event *event)
@@ -223,7 +237,7 @@ static void on_issue(void *state, const pt_event *event)
             pt_task_drop(submission->task);
         *submission = submission_by(self, event);
     }
-    launch(self, key, &flight);
+    launch(self, key, flight);
 }
 
 /* The device refused it for now, so it is queued again. */
@@ -240,7 +254,7 @@ static void publish(struct requests *self, struct key key, const struct flight *
 {
     struct block_request request = {
         {flight->start, pt_now(self->run) - flight->start, open},
-        device_name(self, key.device),
+        device_of(self, key.device)->name,
         operation_name(key.operation),
         flight->rwbs,
         .major = (int64_t)(key.device >> MINOR_BITS),
@@ -271,9 +285,11 @@ static void on_complete(void *state, const pt_event *event)
     if (done < flight.sectors_left) {
         flight.sectors_left -= done;
         key.sector += done;
-        launch(self, key, &flight);
+        launch(self, key, flight);
         return;
     }
+    struct device *device = device_of(self, key.device);
+    device->latest_landed = PT_MAX(device->latest_landed, flight.start);
     publish(self, key, &flight, false);
     pt_task_drop(flight.submission.task);
 }
@@ -309,7 +325,7 @@ static void start(pt_run *run, void *state)
         .type = pt_demand_for(run, "block.request").type,
         .submitted = pt_map_new(KEY_WORDS, sizeof(struct submission)),
         .in_flight = pt_map_new(KEY_WORDS, sizeof(struct flight)),
-        .device_names = pt_map_new(1, sizeof(const pt_name *)),
+        .devices = pt_map_new(1, sizeof(struct device)),
         .discarded = pt_discarded_intervals(run),
         .unseen_starts = pt_unseen_starts(run),
     };
@@ -349,7 +365,7 @@ static void release(void *state)
     struct requests *self = state;
     release_map(self->submitted);
     release_map(self->in_flight);
-    pt_map_free(self->device_names);
+    pt_map_free(self->devices);
 }
 
 #define NAME_FIELD(member) PT_FIELD(struct block_request, member, PT_FIELD_NAME)

@@ -104,3 +104,15 @@ def test_nothing_is_paired_across_lost_events(tmp_path: Path) -> None:
     )
     assert brief(result) == [("other", 8, 4096, 20)]
     assert result.quality["discarded_intervals"] == 1
+
+
+def test_a_missed_completion_does_not_lengthen_later_requests(tmp_path: Path) -> None:
+    result = requests(
+        tmp_path,
+        (10, WRITER, "rq_issue", 8, 8),
+        (20, OTHER, "rq_issue", 64, 8),
+        (30, IDLE, "rq_complete", 64, 8),
+        (900, OTHER, "rq_issue", 8, 8),
+        (905, IDLE, "rq_complete", 8, 8),
+    )
+    assert brief(result) == [("other", 64, 4096, 10), ("other", 8, 4096, 5)]

@@ -39,7 +39,7 @@ def test_each_describes_itself_and_runs_on_nothing(tmp_path: Path, name: str) ->
 @pytest.mark.parametrize("file", ["syscalls-raw.data", "syscalls-named.data"])
 def test_system_calls(kernel: str, file: str) -> None:
     args = tool.recorded(kernel, file).args
-    counts = dict(cells(tool.table("syscalls", "run", "syscount", *args), "syscall", "count"))
+    counts = {r["syscall"]: r["count"] for r in tool.table("syscalls", "run", "syscount", *args)}
     assert (counts["getppid"], counts["pwrite64"], counts["openat"]) == (1000, 250, 47)
     failed = tool.table("syscalls", "run", "syscount", "-x", "--by", "comm,syscall", *args)
     assert ("sysc", "openat", "ENOENT", 45) in cells(failed, "comm", "syscall", "error", "count")

@@ -10,7 +10,7 @@ from ..measure import INPUT, Answers, Command, Row, require_same
 
 ENTRIES = Recipe("syscall", "record -e raw_syscalls:sys_enter", 15, "entries")
 EXITS = Recipe("syscall", "record -e raw_syscalls:sys_exit", 15, "exits")
-FUTEXES = Recipe("futex", "record -e syscalls:sys_enter_futex -e syscalls:sys_exit_futex", 4)
+FUTEXES = Recipe("futex", "record -e syscalls:sys_enter_futex -e syscalls:sys_exit_futex", 15)
 
 
 def perfs(name: str) -> Command:
