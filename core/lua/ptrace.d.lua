@@ -91,6 +91,7 @@ function Event:copy() end
 ---@field optional? boolean the input may lack the event
 ---@field all? boolean bypass --pid, --time and the like
 ---@field stack? boolean capture stacks when live
+---@field cgroup? boolean capture cgroups when live
 ---@field system_wide? boolean capture it in every task when live
 
 ---@class ptrace.Column
