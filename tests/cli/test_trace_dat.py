@@ -73,7 +73,7 @@ def test_an_event_in_two_instances_counts_once() -> None:
 def test_among_all_formats_one_without_events_is_missing(monkeypatch: pytest.MonkeyPatch) -> None:
     for name in ("signal:signal_generate", "irq:softirq_entry", "timer:timer_start"):
         system, event = name.split(":")
-        monkeypatch.setitem(dat.EVENTS, len(dat.EVENTS) + 1, (system, event, []))
+        monkeypatch.setitem(dat.EVENTS, len(dat.EVENTS) + 1, (system, event, [("int n", "I")]))
     result = tool.run("syscall", "summary", "-i", "-", stdin=Trace().build([]), status=1)
     assert "has no event raw_syscalls:sys_enter" in result.stderr
 
