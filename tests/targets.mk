@@ -84,6 +84,24 @@ test-arm64:
 	@tests/setup.sh build test arm64
 	+@PYTHON=$(PYTHON) tests/builds/arm64.sh $(BUILD)/arm64 $(ONLY)
 
+# ---- Fuzzing ----
+
+FUZZ := -O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,undefined \
+	-fno-sanitize-recover=all
+STAND_INS := find_probes remove_orphaned_probes perf_event_open tracefs_tracing_dir mmap munmap
+
+.PHONY: fuzz
+
+# ONLY="perfdata text" runs those targets, and SECONDS=60 each for that long.
+fuzz:
+	@tests/setup.sh build fuzz
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS="$(FUZZ)" $(BUILD)/fuzz/fuzzer
+	@PYTHONPATH=tests $(PYTHON) -m fuzz $(BUILD)/fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(ONLY)
+
+$(BUILD)/fuzzer: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c)) $(filter-out %/core/cli/main.o,$(OBJECTS))
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $(STAND_INS:%=-Wl,--wrap=%) -o $@ $^ $(LIBRARY_LIBS)
+
 # ---- Tests on older kernels, under QEMU ----
 
 .PHONY: test-guest recordings

@@ -1,0 +1,1 @@
+"""Fuzzing: the targets, their seeds, and the driver behind `make fuzz`."""
