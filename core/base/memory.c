@@ -5,10 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ARENA_BLOCK_SIZE = 64 << 10, MIN_CAPACITY = 4 };
+/* Blocks start small, as a recording may ask for thousands of arenas that each hold little. */
+enum { FIRST_BLOCK_SIZE = 512, LAST_BLOCK_SIZE = 64 << 10, MIN_CAPACITY = 4 };
 
 struct arena_block {
     struct arena_block *older;
+    size_t room;
     uint64_t data[];
 };
 
@@ -52,9 +54,11 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     size = (PT_MAX(size, 1) + 7) & ~(size_t)7;
     if (size > arena->left) {
-        size_t room = PT_MAX(size, ARENA_BLOCK_SIZE);
+        size_t usual = arena->newest ? 2 * arena->newest->room : FIRST_BLOCK_SIZE;
+        size_t room = PT_MAX(size, PT_MIN(usual, LAST_BLOCK_SIZE));
         struct arena_block *block = pt_alloc(1, sizeof *block + room);
         block->older = arena->newest;
+        block->room = room;
         *arena = (struct arena){block, (char *)block->data, room};
     }
     void *memory = arena->next;

@@ -6,6 +6,8 @@
 
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { KEY_SERIES, KEY_STACK, KEY_COMM, KEY_PID, KEY_TID, KEY_WORDS };
+/* Every sample has a value for each event, so the size is the product of their numbers. */
+enum { MAX_OCCURRING = 4096 };
 
 struct sum {
     uint64_t count, weight;
@@ -22,7 +24,7 @@ struct series {
 struct profile {
     pt_run *run;
     PT_ARRAY(struct series *) series;
-    size_t occurring;
+    size_t met, occurring;
     pt_map *sums;
     struct encoder encoder;
     pt_buffer sample, numbers;
@@ -46,6 +48,9 @@ static void on_event(void *state, const pt_event *event)
         event->type->kind == PT_TYPE_DERIVED ? pt_interval_of(event)->duration : event->period;
     add(pt_map_insert(self->sums, key, NULL), weight);
     add(&series->total, weight);
+    if (series->total.count == 1 && ++self->met > MAX_OCCURRING)
+        pt_fail(self->run, "a pprof profile holds at most %d kinds of event; choose some with -e",
+                MAX_OCCURRING);
 }
 
 static void *bind_type(pt_run *run, void *state, const pt_type *type)

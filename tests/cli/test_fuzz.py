@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 from fuzz import seeds
+from fuzz.extremes import with_extremes
 from fuzz.targets import TARGETS, furnish
 from support import tool
 from support.perfdata import u64
 
-FOUND = tool.ROOT / "tests/fuzz/found"
+FOUND = sorted(tool.ROOT.glob("tests/fuzz/found/*/*"))
 # tests/unit has the others, which no command reaches without the running kernel.
 THROUGH_COMMANDS = [name for name, target in TARGETS.items() if target.commands]
 
@@ -22,7 +23,7 @@ def run(folder: Path, name: str, data: bytes, command: str) -> tool.Result:
     words = [argument if word == "@" else word for word in command.split()]
     refusals = (1, 2, 3) if "@" in command else (1, 3)
     result = tool.run("run", *words, cwd=folder, status=(0, *refusals), timeout=10)
-    assert result.status == 0 or result.stderr.startswith("ptrace: ")
+    assert result.status == 0 or "ptrace: " in result.stderr
     return result
 
 
@@ -46,9 +47,24 @@ def test_mutations_neither_crash_nor_hang(tmp_path: Path, name: str) -> None:
         run(tmp_path, name, mutated(rng.choice(originals), rng), command)
 
 
-@pytest.mark.parametrize("path", sorted(FOUND.glob("*/*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", FOUND, ids=[path.stem for path in FOUND])
 def test_a_past_finding_stays_fixed(tmp_path: Path, path: Path) -> None:
     furnish(tmp_path)
     name, data = path.parent.name, seeds.read(path)
     for command in TARGETS[name].command_lines():
         run(tmp_path, name, data, command)
+
+
+@pytest.mark.parametrize("command", TARGETS["perfdata"].command_lines())
+def test_absurd_values_neither_crash_nor_hang(tmp_path: Path, command: str) -> None:
+    furnish(tmp_path)
+    rng, original = random.Random(command), seeds.busy().to_bytes()
+    for _ in range(4):
+        run(tmp_path, "perfdata", with_extremes(original, rng), command)
+
+
+def test_pprof_refuses_events_past_its_limit() -> None:
+    lines = [b"a 1 [000] 1.%06d: 1 e%d: 1 f (/a)\n" % (n, n) for n in range(4097)]
+    export = ["export", "--to", "pprof", "-i", "-"]
+    assert "at most 4096 kinds" in tool.run(*export, stdin=b"".join(lines), status=1).stderr
+    assert tool.run(*export, "-e", "e7", stdin=b"".join(lines)).raw

@@ -1,4 +1,5 @@
 /* The base layer: the map against a naive model, numbers against printf, escapes and durations. */
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -169,12 +170,26 @@ static void durations_are_read_exactly(void **state)
         assert_false(pt_parse_duration(bad[i], &ns));
 }
 
+static void an_arena_costs_in_proportion_to_its_contents(void **state)
+{
+    (void)state;
+    struct arena arena = {0};
+    for (size_t used = 24; used < 1 << 20; used += 24) {
+        memset(arena_alloc(&arena, 24), 1, 24);
+        assert_in_range(arena.left, 0, used + 1024);
+    }
+    arena_release(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(map_agrees_with_a_model),    cmocka_unit_test(numbers_agree_with_printf),
-        cmocka_unit_test(amounts_get_readable_units), cmocka_unit_test(names_stay_text),
+        cmocka_unit_test(map_agrees_with_a_model),
+        cmocka_unit_test(numbers_agree_with_printf),
+        cmocka_unit_test(amounts_get_readable_units),
+        cmocka_unit_test(names_stay_text),
         cmocka_unit_test(durations_are_read_exactly),
+        cmocka_unit_test(an_arena_costs_in_proportion_to_its_contents),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

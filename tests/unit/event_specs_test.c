@@ -43,8 +43,7 @@ static void a_damaged_spec_is_parsed_or_explained(void **state)
 {
     (void)state;
     mutate("cycles/period=9,name=a,config=0x3c/upp", 0, parse_as_event);
-    mutate("uprobe:libc:open(path=arg1:string, n=+8(arg2):u32)", strlen("uprobe:"),
-           parse_as_probe);
+    mutate("uprobe:libc:open(path=arg1:string, n=+8(arg2):u32)", strlen("uprobe:"), parse_as_probe);
 }
 
 int main(void)
