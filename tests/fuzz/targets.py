@@ -39,7 +39,7 @@ export --to pprof
 export --to perfetto
 export --to postgres
 export --to csv""".splitlines()
-NAMING = ["script", "collapse --annotate", "report --by srcline"]
+NAMING = ["script -F +srcline", "collapse --annotate", "report --by srcline"]
 
 
 @dataclass(frozen=True)
