@@ -1,5 +1,7 @@
 #include "base/input.h"
 
+#include "base/clock.h"
+#include "base/ending.h"
 #include "base/intern.h"
 #include "base/output.h"
 
@@ -12,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 1 << 20, CANCEL_CHECK_MS = 100 };
+enum { READ_SIZE = 1 << 20, CANCEL_CHECK_MS = 100, WRITER_PATIENCE_MS = 3000 };
 
 static volatile sig_atomic_t shrank;
 
@@ -91,6 +93,16 @@ static bool readable(const struct input *input, int timeout_ms)
     return poll(&(struct pollfd){input->fd, POLLIN}, 1, timeout_ms) > 0;
 }
 
+/* Ctrl-C has usually reached the writer too, which then has its last records to give. */
+static bool stop_waiting(struct input *input)
+{
+    if (asked_to_end()) {
+        input->deadline = input->deadline ?: monotonic_ns() + WRITER_PATIENCE_MS * NS_PER_MS;
+        input->abandoned = monotonic_ns() > input->deadline;
+    }
+    return input->cancelled || input->abandoned;
+}
+
 /* False at the end of the stream. */
 static bool read_more(struct input *input)
 {
@@ -100,9 +112,9 @@ static bool read_more(struct input *input)
         memmove(buffer->data, buffer->data + input->consumed, buffer->length);
         input->consumed = 0;
     }
-    while (!input->cancelled && !readable(input, CANCEL_CHECK_MS))
+    while (!stop_waiting(input) && !readable(input, CANCEL_CHECK_MS))
         continue;
-    if (input->cancelled)
+    if (input->cancelled || input->abandoned)
         return false;
     ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, pt_reserve(buffer, READ_SIZE), READ_SIZE));
     if (got < 0)
@@ -144,8 +156,7 @@ bool input_make_mapped(struct input *input, struct error *error)
 {
     if (input->map)
         return true;
-    const char *folder = secure_getenv("TMPDIR") ?: "/tmp";
-    int spool = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    int spool = open_temporary();
     int failure = spool < 0 ? errno : 0;
     for (struct cursor part; !failure && (part = input_peek(input, 1)).left;) {
         failure = write_fully(spool, part.at, part.left);
@@ -154,8 +165,8 @@ bool input_make_mapped(struct input *input, struct error *error)
     close(input->fd);
     input->fd = spool;
     if (failure || input->failure)
-        return fail(error, "cannot copy %s to a temporary file in %s: %s", input->name, folder,
-                    strerror(failure ? failure : input->failure));
+        return fail(error, "cannot copy %s to a temporary file in %s: %s", input->name,
+                    temporary_folder(), strerror(failure ? failure : input->failure));
     uint64_t size = input->position;
     input->position = 0;
     return map_file(input, size, error);

@@ -18,6 +18,8 @@ struct input {
     pt_buffer buffer;   /* a stream's bytes that were read, of which `consumed` are done with */
     size_t consumed;
     int failure;           /* the errno of a read that failed */
+    uint64_t deadline;     /* for the writer of a stream to finish, after Ctrl-C */
+    bool abandoned;        /* it did not */
     atomic_bool cancelled; /* ends a wait for more of a stream, from any thread */
 };
 

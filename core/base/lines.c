@@ -75,6 +75,12 @@ bool bad_line(const struct lines *lines, pt_text line, const char *cause, struct
 void check_end_of_lines(const struct lines *lines, struct error *damage)
 {
     unsigned long long number = lines->number;
+    if (mapped_file_shrank()) {
+        damage->status = STATUS_OK; /* the zeros that were read instead are not the cause */
+        error_set(damage, STATUS_DAMAGED, "damaged at line %llu: the file shrank while it was read",
+                  number);
+        return;
+    }
     if (lines->too_long)
         error_set(damage, STATUS_DAMAGED,
                   "damaged at line %llu, which is longer than the limit of %d MiB", number,

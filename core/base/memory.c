@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/ending.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,7 @@ struct arena_block {
 static _Noreturn void out_of_memory(void)
 {
     fputs("ptrace: out of memory\n", stderr);
+    remove_unfinished();
     _exit(EXIT_FAILURE);
 }
 

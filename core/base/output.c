@@ -19,6 +19,24 @@ int write_fully(int fd, const void *data, size_t size)
     return 0;
 }
 
+const char *temporary_folder(void)
+{
+    const char *folder = secure_getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+/* Not every file system has O_TMPFILE. */
+int open_temporary(void)
+{
+    pt_buffer path = {0};
+    pt_put_format(&path, "%s/ptrace.XXXXXX", temporary_folder());
+    int fd = mkostemp(path.data, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path.data);
+    free(path.data);
+    return fd;
+}
+
 static mode_t default_mode(void)
 {
     mode_t mask = umask(0);

@@ -32,4 +32,8 @@ static inline void output_drain(struct output *output)
 /* Writes it all; returns zero or an errno. */
 int write_fully(int fd, const void *data, size_t size);
 
+const char *temporary_folder(void);
+/* A file without a name in that folder, or -1 with errno set. */
+int open_temporary(void);
+
 #endif

@@ -1,11 +1,11 @@
 /* `ptrace archive`, and the same work at the end of `ptrace record`. */
 #include "cli/archive.h"
 
+#include "base/ending.h"
 #include "base/intern.h"
 #include "base/output.h"
 #include "cli/analysis.h"
 #include "cli/formats.h"
-#include "cli/signals.h"
 #include "host/gather.h"
 #include "perfdata/embed.h"
 #include "perfdata/perfdata.h"
@@ -91,14 +91,14 @@ static bool write_archive_file(struct input *input, pt_text symbols, const char 
     struct output output;
     if (!output_open(&output, path, error))
         return false;
-    remove_on_fatal_signal(output.draft);
+    mark_unfinished(output.draft);
     if (output.is_terminal)
         error_set(error, STATUS_USAGE, "a recording is not text; write it to a file or a pipe");
     else if (output.draft && fchmod(output.fd, S_IRUSR | S_IWUSR) != 0)
         error_set(error, STATUS_FAILED, "cannot make %s private: %m", path);
     else if (!copy_with_symbols(input, symbols, output.fd, error))
         error_prefix(error, "cannot write %s", output.path ? path : "standard output");
-    remove_on_fatal_signal(NULL);
+    mark_unfinished(NULL);
     return output_close(&output, error->status == STATUS_OK, error) && error->status == STATUS_OK;
 }
 

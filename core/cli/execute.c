@@ -1,4 +1,5 @@
 /* Opens an analysis's input and output, and hands it to the host. */
+#include "base/ending.h"
 #include "base/text.h"
 #include "cli/analysis.h"
 #include "cli/formats.h"
@@ -76,9 +77,9 @@ static void run_on_source(const struct job *job, struct source *source, const ch
     struct output output;
     if (!output_open(&output, output_path, error))
         return;
-    remove_on_fatal_signal(output.draft);
+    mark_unfinished(output.draft);
     bool done = run_job(job, source, &output, error);
-    remove_on_fatal_signal(NULL);
+    mark_unfinished(NULL);
     output_close(&output, done, error);
     report_damage(source, done, error);
 }
@@ -97,12 +98,16 @@ static void run_on_path(const struct job *job, const char *path, const char *out
 {
     struct input input;
     if (input_open(&input, path, error) && check_not_input(output_path, &input, error)) {
+        if (!input.map)
+            finish_pipe_on_signal();
         struct source *source = open_source(&input, error);
         if (source) {
             assume_arch(source, job->arch);
             run_on_source(job, source, output_path, error);
             source->ops->close(source);
         }
+        if (input.abandoned)
+            warning("Ctrl-C ended the reading of %s before its writer had finished", input.name);
     }
     input_close(&input);
 }

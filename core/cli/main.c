@@ -208,5 +208,6 @@ int main(int argc, char **argv)
     int status = run_command(argc ? argv + 1 : argv, &error);
     if (error.status != STATUS_OK)
         print_message("ptrace: ", error.message);
+    die_if_interrupted();
     return status ? status : (int)error.status;
 }

@@ -1,6 +1,7 @@
 /* Moves records from the kernel's rings to a file until the target is over. */
 #include "cli/record.h"
 
+#include "base/ending.h"
 #include "cli/archive.h"
 #include "cli/record_file.h"
 #include "cli/signals.h"
@@ -107,7 +108,7 @@ static void record_target(struct record_request *request, struct target *target,
 /* The file is sound already, so Ctrl-C may end this at once. */
 static void embed(int fd, const char *path, const struct keeper *keeper)
 {
-    if (!targets_interrupted())
+    if (!asked_to_end())
         set_up_signals();
     embed_symbols(fd, path, keeper);
 }

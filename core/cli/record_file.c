@@ -1,8 +1,8 @@
 #include "cli/record_file.h"
 
+#include "base/ending.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "cli/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,7 +26,7 @@ static int open_draft(struct record_file *file)
     if (fd < 0)
         free(draft.data);
     else
-        remove_on_fatal_signal(file->draft = draft.data);
+        mark_unfinished(file->draft = draft.data);
     return fd;
 }
 
@@ -55,7 +55,7 @@ bool record_file_open(struct record_file *file, const char *path, struct error *
 
 static void forget_draft(struct record_file *file)
 {
-    remove_on_fatal_signal(NULL);
+    mark_unfinished(NULL);
     free(file->draft);
     file->draft = NULL;
 }

@@ -1,5 +1,6 @@
 /* The stat command: reads its options, and counts as often as they ask. */
 #include "base/clock.h"
+#include "base/ending.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
@@ -181,12 +182,12 @@ static void count_and_write(struct request *request, struct error *error)
     counting->interval_limit = (uint64_t)option_int(own, "interval-count", 0);
     counting->on_interval = write_counts;
     counting->context = &out;
-    remove_on_fatal_signal(out.output.draft);
-    while (counting_run(counting, error) && --runs && !targets_interrupted())
+    mark_unfinished(out.output.draft);
+    while (counting_run(counting, error) && --runs && !asked_to_end())
         continue;
     if (counting->elapsed.count)
         write_counts(&out, counting);
-    remove_on_fatal_signal(NULL);
+    mark_unfinished(NULL);
     stat_output_close(&out, counting->elapsed.count || error->status == STATUS_OK, error);
     counting->context = NULL;
 }

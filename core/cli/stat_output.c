@@ -1,6 +1,7 @@
 #include "cli/stat_output.h"
 
 #include "base/clock.h"
+#include "base/ending.h"
 #include "cli/formats.h"
 
 #include <inttypes.h>
@@ -301,5 +302,5 @@ void write_counts(void *context, const struct counting *counting)
         put_text(out, counting);
     output_flush(&out->output);
     if (out->output.failure) /* nobody reads on */
-        interrupt_targets();
+        ask_to_end();
 }

@@ -1,6 +1,7 @@
 #include "live/target.h"
 
 #include "base/clock.h"
+#include "base/ending.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/ranges.h"
@@ -9,25 +10,12 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <mntent.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_LISTED_IDS = 1 << 16 };
-
-static atomic_bool interrupted;
-
-void interrupt_targets(void)
-{
-    interrupted = true;
-}
-
-bool targets_interrupted(void)
-{
-    return interrupted;
-}
 
 bool ids_contain(const struct ids *ids, int32_t id)
 {
@@ -215,7 +203,7 @@ static bool any_alive(const struct ids *ids, bool processes)
 
 bool target_is_over(struct target *target)
 {
-    if (interrupted || (target->deadline && monotonic_ns() >= target->deadline) ||
+    if (asked_to_end() || (target->deadline && monotonic_ns() >= target->deadline) ||
         (target->workload.pid && workload_has_ended(&target->workload)))
         return true;
     return target->kind == TARGET_TASKS && !any_alive(&target->pids, true) &&

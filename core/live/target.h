@@ -62,8 +62,4 @@ bool in_pid_namespace(void);
 /* Where the cgroups that perf events know are mounted, or NULL. */
 const char *cgroup_mount(void);
 
-/* Makes target_is_over() true for every target. Safe in a signal handler. */
-void interrupt_targets(void);
-bool targets_interrupted(void);
-
 #endif

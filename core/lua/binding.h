@@ -54,7 +54,9 @@ struct script {
     pt_run *run;
     enum phase phase;
     const char *path;
-    bool exited; /* os.exit is unwinding the stack */
+    bool exited;                  /* os.exit is unwinding the stack */
+    struct script *volatile next; /* among all that are loaded */
+    uint64_t other_calls;         /* than those for events, which `serial` counts */
 
     uintptr_t serial;      /* of the current event; it moves on when the handler returns */
     const pt_event *event; /* NULL outside an event handler */
@@ -107,6 +109,11 @@ void print_open(lua_State *lua);
 void print_start(struct script *script);
 /* Appends text with all control characters escaped but newlines and tabs. */
 void put_lines(pt_buffer *out, pt_text text);
+
+/* ---- interrupt.c ---- */
+
+void interrupt_watch(struct script *script);
+void interrupt_forget(const struct script *script);
 
 /* ---- errors.c ---- */
 

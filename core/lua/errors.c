@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_FRAMES = 8, MAX_LEVELS = 64 };
+enum { MAX_FRAMES = 8, MAX_LEVELS = 64, KEPT_END = 1000 };
 
 void raise_error(lua_State *lua, const char *format, ...)
 {
@@ -41,10 +41,23 @@ static void push_traceback(lua_State *lua, lua_State *thread, int level, const c
     push_text(lua, pt_buffer_text(out));
 }
 
+/* Each nested coroutine puts its place first, so the cause may be at the end of a long message. */
+static void push_abridged(lua_State *lua, const char *message)
+{
+    size_t length = strlen(message);
+    if (length / 3 < KEPT_END) {
+        lua_pushstring(lua, message);
+        return;
+    }
+    lua_pushlstring(lua, message, KEPT_END);
+    lua_pushfstring(lua, " ... %s", message + length - KEPT_END);
+    lua_concat(lua, 2);
+}
+
 void error_describe(lua_State *lua, lua_State *thread, int level)
 {
     if (lua_isstring(thread, -1))
-        lua_pushstring(lua, lua_tostring(thread, -1));
+        push_abridged(lua, lua_tostring(thread, -1));
     else
         lua_pushfstring(lua, "%s: a %s was raised as an error", script_of(lua)->path,
                         luaL_typename(thread, -1));
@@ -67,6 +80,9 @@ void error_report(struct script *script, const char *during)
     error.data = lua_tolstring(lua, -1, &error.length);
     if (!script->exited) {
         pt_buffer *out = scratch_of(lua);
+        /* Lua calls no message handler for this one, so it comes without a place. */
+        if (strcmp(error.data, "not enough memory") == 0)
+            pt_put_format(out, "%s: ", script->path);
         put_lines(out, error);
         if (during) {
             pt_put_string(out, "\n  while handling ");

@@ -108,6 +108,7 @@ const pt_plugin *script_load(const struct script_source *source, pt_buffer *mess
     }
     struct script *script = script_new(source);
     script->lua = lua;
+    interrupt_watch(script);
     if (first_pass(script, source))
         return &script->plugin;
     fwrite(pt_buffer_string(&script->unwritten), 1, script->unwritten.length, stderr);
@@ -127,6 +128,7 @@ void script_free(const pt_plugin *plugin)
     /* The run is gone, but the script's finalizers are yet to run. */
     script->run = NULL;
     script->prints_to_output = false;
+    interrupt_forget(script);
     lua_close(script->lua);
     if (script->output)
         fclose(script->output);

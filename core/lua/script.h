@@ -19,4 +19,9 @@ void script_free(const pt_plugin *plugin);
 /* The summary that the text gives to pt.describe as a literal, or "". Nothing is run. */
 const char *script_summary(const char *code);
 
+/* For a signal handler. A number for the call into a script that is under way, or zero for none. */
+uint64_t script_current_call(void);
+/* For a signal handler. Makes every script fail at its next instruction. */
+void script_interrupt(void);
+
 #endif

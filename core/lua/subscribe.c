@@ -21,6 +21,7 @@ void callback_call(const struct callback *callback, const char *during)
     lua_State *lua = callback->script->lua;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, callback->function);
     lua_insert(lua, -2);
+    callback->script->other_calls++;
     if (lua_pcall(lua, 1, 0, MESSAGE_HANDLER) != LUA_OK)
         error_report(callback->script, during);
 }

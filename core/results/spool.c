@@ -7,10 +7,8 @@
 struct spool *spool_new(void)
 {
     struct spool *spool = pt_alloc(1, sizeof *spool);
-    spool->file = tmpfile();
-    if (spool->file)
-        spool->output.fd = fileno(spool->file);
-    else
+    spool->output.fd = open_temporary();
+    if (spool->output.fd < 0)
         spool->output.failure = errno;
     return spool;
 }
@@ -35,7 +33,8 @@ void spool_copy(struct spool *spool, struct output *to)
     int failure = spool->output.failure ? spool->output.failure : copy_file(spool->output.fd, to);
     if (!failure || to->failure)
         return;
-    warning("cannot keep rows in a temporary file in %s: %s", P_tmpdir, strerror(failure));
+    warning("cannot keep rows in a temporary file in %s: %s", temporary_folder(),
+            strerror(failure));
     to->failure = failure;
 }
 
@@ -43,8 +42,8 @@ void spool_free(struct spool *spool)
 {
     if (!spool)
         return;
-    if (spool->file)
-        fclose(spool->file);
+    if (spool->output.fd >= 0)
+        close(spool->output.fd);
     free(spool->output.buffer.data);
     free(spool);
 }

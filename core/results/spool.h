@@ -4,11 +4,8 @@
 
 #include "base/output.h"
 
-#include <stdio.h>
-
 struct spool {
     struct output output;
-    FILE *file;
 };
 
 struct spool *spool_new(void);

@@ -1,11 +1,13 @@
 #include "perfdata/inflate.h"
 
+#include "base/expansion.h"
 #include "perfdata/swap.h"
 
 #include <stdlib.h>
 #include <zstd.h>
 
-enum { STEP = 256 << 10 };
+/* The copies of a stack that hardly changes shrink thousands of times, so a record counts less. */
+enum { STEP = 256 << 10, MAX_COUNTED_SIZE = 4 << 10 };
 
 struct inflater {
     ZSTD_DStream *stream;
@@ -14,6 +16,7 @@ struct inflater {
     bool filled_output; /* so the stream may hold more, though its input is used up */
     bool swapped;
     pt_buffer partial;
+    struct expansion expansion;
 };
 
 struct inflater *inflater_new(bool swapped)
@@ -41,6 +44,7 @@ const char *inflater_feed(struct inflater *inflater, uint32_t record_type, struc
     if (body.overrun)
         return "compressed data runs past the end of its record";
     inflater->compressed.length = inflater->consumed = 0;
+    inflater->expansion.packed += body.left;
     pt_put(&inflater->compressed, (pt_text){(const char *)body.at, body.left});
     return inflater->stream ? NULL : "there is no memory to decompress it";
 }
@@ -71,6 +75,7 @@ static const char *keep_whole_records(struct inflater *inflater, pt_buffer *reco
             break;
         memcpy(records->data + at, &header, sizeof header);
         at += header.size;
+        inflater->expansion.unpacked += PT_MIN(header.size, MAX_COUNTED_SIZE);
     }
     inflater->partial.length = 0;
     pt_put(&inflater->partial, (pt_text){records->data + at, records->length - at});
@@ -91,5 +96,6 @@ const char *inflater_run(struct inflater *inflater, pt_buffer *records)
     inflater->consumed = in.pos;
     inflater->filled_output = out.pos == out.size;
     records->length += out.pos;
-    return keep_whole_records(inflater, records, start);
+    const char *fault = keep_whole_records(inflater, records, start);
+    return !fault && expands_too_far(inflater->expansion) ? EXPANDS_TOO_FAR : fault;
 }

@@ -63,7 +63,7 @@ bool stream_recording(struct source *source, struct sink *sink, struct quality *
     struct recording *recording = (struct recording *)source;
     struct stream stream = {recording,
                             sink,
-                            {&recording->layouts, sink, quality},
+                            {&recording->layouts, sink, quality, {.may_spill = true}},
                             error,
                             recording->input->size + recording->total_size};
     for (consume_blocks(&stream);

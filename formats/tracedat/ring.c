@@ -42,6 +42,18 @@ void ring_close(struct ring *ring)
     free(ring->records.items);
 }
 
+static const char *unpack_chunk(struct ring *ring)
+{
+    struct expansion *expansion = &ring->trace->expansion;
+    if (expands_too_far(*expansion))
+        return EXPANDS_TOO_FAR;
+    size_t before = ring->file.left;
+    const char *fault = codec_unpack(&ring->trace->codec, &ring->file, MAX_CHUNK, &ring->chunk);
+    expansion->packed += before - ring->file.left;
+    expansion->unpacked += ring->chunk.length;
+    return fault ?: expands_too_far(*expansion) ? EXPANDS_TOO_FAR : NULL;
+}
+
 /* Sets `pages` to the next chunk, or in a plain file to the next page. False at the end. */
 static bool take_pages(struct ring *ring)
 {
@@ -62,7 +74,7 @@ static bool take_pages(struct ring *ring)
     if (!ring->chunks_left && !ring->file.overrun)
         return false;
     ring->chunks_left--;
-    const char *fault = codec_unpack(&ring->trace->codec, &ring->file, MAX_CHUNK, &ring->chunk);
+    const char *fault = unpack_chunk(ring);
     if (fault)
         lose(ring, fault);
     ring->pages =

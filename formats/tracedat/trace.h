@@ -2,6 +2,7 @@
 #ifndef TRACEDAT_TRACE_H
 #define TRACEDAT_TRACE_H
 
+#include "base/expansion.h"
 #include "base/input.h"
 #include "event/source.h"
 #include "tracedat/codec.h"
@@ -61,6 +62,7 @@ struct trace {
     struct kernel_abi abi;
     bool swapped;
     struct codec codec;
+    struct expansion expansion; /* of the chunks */
     struct tracepoints *tracepoints;
     uint32_t cpu_count;
     PT_ARRAY(struct instance) instances;

@@ -112,9 +112,13 @@ void history_end(struct histories *self, pt_task *task)
     }
 }
 
+/* The answer is usually near the end, so the search strides back from there. */
 static size_t spans_starting_before(const struct history *history, uint64_t time)
 {
-    size_t low = 0, high = history->count;
+    size_t high = history->count, stride = 1;
+    for (; stride <= high && span_at(history, high - stride)->start >= time; stride *= 2)
+        high -= stride;
+    size_t low = stride <= high ? high - stride + 1 : 0;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (span_at(history, middle)->start < time)

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_NODES = 65536, MAX_DEPTH = 32 };
+enum { MAX_NODES = 65536, MAX_DEPTH = 32, MAX_STACKS = 1000000 };
 
 const char *state_word(enum state state)
 {
@@ -21,6 +21,9 @@ void tree_start(struct tree *self, pt_run *run)
     self->least_share = pt_option_value(run, "min-share").real;
     self->by_key = pt_map_new(4, sizeof(struct node *));
     self->stacks = pt_map_new(3, sizeof(uint64_t));
+    self->unlisted_ns =
+        pt_counter(run, "unlisted_stacks_ns",
+                   "nanoseconds of sleeps are not among the stacks, as those were too many");
     self->rows = pt_table(
         run, "tree", "Critical path",
         .columns = PT_COLUMNS(
@@ -92,6 +95,16 @@ static struct node *child_for(struct tree *self, struct node *parent, pt_task *t
     return *(struct node **)pt_map_insert(self->by_key, key, NULL) = node;
 }
 
+static void add_to_stacks(struct tree *self, const struct node *node, const struct span *span,
+                          uint64_t duration)
+{
+    uint64_t key[] = {(uintptr_t)node, (uintptr_t)span->stack, (uintptr_t)span->waker_stack};
+    uint64_t *total = pt_map_count(self->stacks) < MAX_STACKS
+                          ? pt_map_insert(self->stacks, key, NULL)
+                          : pt_map_find(self->stacks, key);
+    *(total ? total : self->unlisted_ns) += duration;
+}
+
 struct node *tree_add(struct tree *self, struct node *parent, pt_task *task, pt_task *other,
                       const struct span *span, uint64_t duration)
 {
@@ -100,8 +113,7 @@ struct node *tree_add(struct tree *self, struct node *parent, pt_task *task, pt_
         return NULL;
     node->total += duration;
     node->count++;
-    uint64_t key[] = {(uintptr_t)node, (uintptr_t)span->stack, (uintptr_t)span->waker_stack};
     if (span->stack || span->waker_stack)
-        *(uint64_t *)pt_map_insert(self->stacks, key, NULL) += duration;
+        add_to_stacks(self, node, span, duration);
     return node;
 }

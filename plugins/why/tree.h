@@ -24,7 +24,8 @@ struct tree {
     PT_ARRAY(struct node *) nodes;
     struct node top; /* its children are the roots */
     pt_map *by_key;
-    pt_map *stacks; /* node, sleeper's stack, waker's stack -> uint64_t */
+    pt_map *stacks;        /* node, sleeper's stack, waker's stack -> uint64_t */
+    uint64_t *unlisted_ns; /* the time that found no room in it */
     size_t row_count;
     pt_buffer text;
 };

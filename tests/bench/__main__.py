@@ -2,6 +2,7 @@
 
 Prints a Markdown table of the rows whose area or name has one of the words, or of all. Fails if
 an answer disagrees; a missed target is only marked, since times depend on the machine.
+The word `scale` gives the table of scale.py instead, which has no peers.
 """
 
 import importlib
@@ -12,7 +13,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from . import areas
+from . import areas, scale
 from .inputs import SIZES
 from .measure import Comparison, LiveRow, Row, compare
 
@@ -52,6 +53,9 @@ def print_row(row: Row | LiveRow, events: int, target: int | None, found: Compar
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["scale"]:
+        scale.main(sys.argv[2:])
+        return 0
     rows = list(chosen_rows(sys.argv[1:]))
     if not rows:
         sys.exit(f"No benchmark matches '{' '.join(sys.argv[1:])}'.")

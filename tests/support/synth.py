@@ -317,7 +317,8 @@ class Recording:
         """The records that say on which CPU and task each event was opened."""
         tid = -1 if self.system_wide else min(self._known - {0, -1}, default=1)
         rows = [u64(n, cpu, cpu, tid) for a in self.attrs.values() for cpu, n in enumerate(a.ids)]
-        index = record(Record.ID_INDEX, u64(len(rows)) + b"".join(rows))
+        parts = [rows[at : at + 2000] for at in range(0, len(rows), 2000)]
+        index = b"".join(record(Record.ID_INDEX, u64(len(p)) + b"".join(p)) for p in parts)
         return index + record(Record.THREAD_MAP, u64(1, tid, 0, 0))
 
     def to_bytes(self, layout: str = "file", seed: int | None = None, rounds: bool = True) -> bytes:

@@ -72,9 +72,10 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     timeout: float = 30,
+    before: Sequence[str] = (),
 ) -> Result:
     """Runs ptrace with `stdin` on a pipe, and checks that it exits with (one of) `status`."""
-    command = [str(word) for word in (BINARY, *arguments)]
+    command = [str(word) for word in (*before, BINARY, *arguments)]
     process = subprocess.run(
         command,
         input=stdin,

@@ -2,6 +2,7 @@
 
 #include "base/input.h"
 #include "base/memory.h"
+#include "base/spill.h"
 #include "event/perf/decode.h"
 
 #include <stdlib.h>
@@ -183,7 +184,6 @@ void block_sleep(struct block *block)
 {
     free(block->entries);
     block->entries = NULL;
-    release_mapped(block->data, block->size);
 }
 
 void block_wake(struct block *block, const struct layouts *layouts)
@@ -193,6 +193,8 @@ void block_wake(struct block *block, const struct layouts *layouts)
 
 void block_free(struct block *block)
 {
+    if (block->spilled)
+        spill_drop(block->data, block->size);
     if (!block->memory && block->size)
         release_mapped(block->data, block->size);
     free(block->memory);

@@ -22,13 +22,16 @@ struct entry {
 struct block {
     const uint8_t *data;
     size_t size;
-    void *memory;          /* to free; NULL when `data` lies in a mapped file */
-    uint64_t time_before;  /* of the record before it, for records that have none */
-    uint64_t first_time;   /* of its earliest entry */
-    uint64_t safe_time;    /* no later block has anything up to this time */
-    uint64_t input_offset; /* how far the input had been read with it */
-    bool caught_up;        /* its writer had no more to give just then */
-    struct entry *entries; /* NULL while it sleeps */
+    void *memory;             /* to free; NULL when `data` lies in a mapped file */
+    bool spilled;             /* that file is a temporary one */
+    uint64_t next_sweep;      /* the number of the one that will let its pages go */
+    uint32_t bytes_per_entry; /* on average */
+    uint64_t time_before;     /* of the record before it, for records that have none */
+    uint64_t first_time;      /* of its earliest entry */
+    uint64_t safe_time;       /* no later block has anything up to this time */
+    uint64_t input_offset;    /* how far the input had been read with it */
+    bool caught_up;           /* its writer had no more to give just then */
+    struct entry *entries;    /* NULL while it sleeps */
     size_t count, next;
     PT_ARRAY(struct loss) losses;
     PT_ARRAY(uint32_t) deferred_chains; /* the offsets of their records */
@@ -55,7 +58,7 @@ struct tally {
  */
 const char *block_index(struct block *block, const struct layouts *layouts, struct tally *tally,
                         bool whole);
-/* Frees the index and the pages of a mapped block, until block_wake() is called. */
+/* Frees the index of a mapped block, until block_wake() is called. */
 void block_sleep(struct block *block);
 void block_wake(struct block *block, const struct layouts *layouts);
 void block_free(struct block *block);

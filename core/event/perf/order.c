@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MAX_AWAKE_BYTES = 18 << 20, MAX_COPIED_GIB = 4, MAX_SPENT_BLOCKS = 4, PREFETCH_ENTRIES = 8 };
+enum { MAX_SPENT_BLOCKS = 4, PREFETCH_ENTRIES = 8 };
 
 struct shared_sample {
     const struct layout *layout;
@@ -21,11 +21,6 @@ struct turn {
     struct sink *sink;
 };
 
-static size_t *bytes_held(struct order *order, const struct block *block)
-{
-    return block->memory ? &order->copied_bytes : &order->awake_bytes;
-}
-
 bool order_add(struct order *order, struct block *block, struct error *error)
 {
     for (size_t i = 0; i < block->losses.count; i++)
@@ -36,18 +31,8 @@ bool order_add(struct order *order, struct block *block, struct error *error)
         block_free(block);
         return true;
     }
-    /* Without round markers a whole file waits its turn, and it must not do so in memory. */
-    if (!block->memory && order->awake_bytes > MAX_AWAKE_BYTES)
-        block_sleep(block);
-    else
-        *bytes_held(order, block) += block->size;
     heap_push(&order->blocks, (struct heap_item){block->first_time, order->blocks_added++, block});
-    if (order->copied_bytes > (uint64_t)MAX_COPIED_GIB << 30)
-        return fail(error,
-                    "more than %d GiB of its records wait to be put in order, which is the "
-                    "limit for piped or compressed input",
-                    MAX_COPIED_GIB);
-    return true;
+    return waiting_add(&order->waiting, block, error);
 }
 
 /* `-e X -e X` records each hit twice, and to pair both copies would invent gaps. */
@@ -163,16 +148,17 @@ void order_deliver(struct order *order, uint64_t time)
     while (blocks->count && blocks->items[0].key <= time && !order->sink->stop) {
         struct block *block = blocks->items[0].value;
         if (PT_UNLIKELY(!block->entries)) {
-            block_wake(block, order->layouts);
-            order->awake_bytes += block->size;
+            waiting_wake(&order->waiting, block, order->layouts);
         } else {
+            size_t first = block->next;
             deliver_turn(order, block, turn_end(blocks, time));
+            waiting_note_turn(&order->waiting, block, block->next - first);
         }
         if (block->next < block->count) {
             blocks->items[0].key = block->entries[block->next].time;
             heap_settle(blocks);
         } else {
-            *bytes_held(order, block) -= block->size;
+            waiting_remove(&order->waiting, block);
             retire_block(order, heap_pop(blocks));
         }
     }
@@ -192,6 +178,7 @@ void order_release(struct order *order)
     for (size_t i = 0; i < order->blocks.count; i++)
         block_free(order->blocks.items[i].value);
     order_free_spent(order);
+    waiting_release(&order->waiting);
     free(order->blocks.items);
     deferred_release(&order->deferred);
     pt_map_free(order->last_counts);

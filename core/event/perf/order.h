@@ -3,17 +3,16 @@
 #define EVENT_PERF_ORDER_H
 
 #include "base/heap.h"
-#include "event/perf/block.h"
+#include "event/perf/waiting.h"
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first three, and `waiting.may_spill` for a recording. Leave the rest zero. */
 struct order {
     const struct layouts *layouts;
     struct sink *sink;
     struct quality *quality;
+    struct waiting waiting;
     struct heap blocks; /* by the time of their next entry */
     uint64_t blocks_added;
-    size_t awake_bytes;            /* of mapped blocks that are in memory */
-    size_t copied_bytes;           /* of the others, which cannot sleep */
     _Atomic(struct block *) spent; /* delivered, and not yet freed */
     size_t spent_count;
     struct deferred_chains deferred;
