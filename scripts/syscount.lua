@@ -2,8 +2,7 @@ local pt = require "ptrace"
 
 pt.describe {
   summary = "Counts system calls, or those that failed, inside the kernel",
-  help = "Calls are named as in the kernel's own ABI. For 32-bit programs on a 64-bit kernel,\n"
-    .. "and for times, use `ptrace syscall summary`.",
+  help = "For their times, use `ptrace syscall summary`.",
   example = "ptrace run syscount --by comm,syscall -a --duration 5s",
 }
 
@@ -19,19 +18,18 @@ if not pt.has(event) and pt.has("syscalls:sys_" .. side .. "_*") then
   event, number = "syscalls:sys_" .. side .. "_*", "__syscall_nr"
 end
 
-local columns, fields = {}, {}
+local columns, by, fields = {}, {}, { syscall = number, error = "ret" }
 for key in (options.by .. (options.failed and ",error" or "")):gmatch("[^,]+") do
   columns[#columns + 1] = key
-  fields[#fields + 1] = ({ syscall = number, error = "ret" })[key] or key
+  by[#by + 1] = key == "syscall" and number .. ".syscall" or fields[key] or key
 end
 local counts = pt.counts("syscalls", { keys = columns })
-local namers = { syscall = pt.syscall_name, error = pt.errno_name }
 
 local function add(row)
   local cells = { [#columns + 1] = row.count }
   for i, column in ipairs(columns) do
-    local value = row[fields[i]]
-    cells[i] = namers[column] and namers[column](value) or value
+    local value = row[fields[column] or column]
+    cells[i] = column == "error" and pt.errno_name(value) or value
   end
   counts:add(table.unpack(cells, 1, #columns + 1))
 end
@@ -39,7 +37,7 @@ end
 -- From -516 to -512 are the codes that restart a call after a signal.
 local failures = "ret < 0 && ret > -4096 && (ret > -512 || ret < -516)"
 pt.count {
-  event, by = fields, filter = options.failed and failures or nil,
+  event, by = by, filter = options.failed and failures or nil,
   interval = options.interval, each = add,
 }
 if options.interval then pt.every(options.interval, function(time) counts:flush(time) end) end

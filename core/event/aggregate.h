@@ -28,6 +28,7 @@ struct operand {
     const pt_field *field;
     uint32_t element;
     bool is_signed;
+    bool with_abi; /* a system call: its number is doubled, and one is added in a 32-bit task */
 };
 
 /* A result's keys, and the task's name and cgroup if the host selects by them. */

@@ -4,6 +4,8 @@
 #include "host/session.h"
 #include "results/writer.h"
 
+#include <linux/perf_event.h>
+
 const pt_plugin *pt_plugin_of(pt_run *run)
 {
     return run->plugin;
@@ -57,6 +59,14 @@ bool pt_task_is_32_bit(pt_run *run, const pt_task *task)
 {
     const struct space *space = task_of(task)->space;
     return space && symbols_is_32_bit(run->session->symbols, space);
+}
+
+bool pt_event_is_32_bit(pt_run *run, const pt_event *event)
+{
+    uint64_t abi;
+    if (pt_event_extra(event, PT_EXTRA_USER_ABI, &abi) && abi)
+        return abi == PERF_SAMPLE_REGS_ABI_32;
+    return pt_task_is_32_bit(run, event->task);
 }
 
 bool pt_cpu_selected(pt_run *run, int32_t cpu)

@@ -52,6 +52,8 @@ static void *bind_type(pt_run *run, void *state, const pt_type *type)
     counted->aggregate.amount = bind_count_term(run, &count->amount, type, true);
     counted->aggregate.histogram = count->spec.hist;
     bind_keys(counted);
+    for (size_t i = 0; i < count->key_count; i++)
+        counted->aggregate.type->capture.user_abi |= counted->aggregate.keys[i].with_abi;
     return counted;
 }
 

@@ -117,7 +117,9 @@ struct operand bind_count_term(pt_run *run, const struct count_term *term, const
         pt_fail_usage(run, "the field '%s' of %s %s", field->name, type->name, problem);
     if (!field || problem)
         return (struct operand){OPERAND_ABSENT};
-    return (struct operand){term->kind, field, term->element, field->is_signed};
+    return (struct operand){term->kind, field, term->element, field->is_signed,
+                            !is_amount && term->style == AS_SYSCALL &&
+                                starts_with(type->name, "raw_syscalls:")};
 }
 
 enum style style_of(const struct count_term *term, const struct operand *operand,
@@ -135,8 +137,10 @@ pt_value number_key(const struct counted_type *counted, size_t index, uint64_t n
     if (style == AS_SYMBOL)
         return number ? PT_SYMBOL(number) : PT_NONE;
     if (style == AS_SYSCALL) {
-        const pt_name *name = pt_syscall_name(counted->count->run, (int64_t)number, false);
-        return name ? PT_NAME(name) : PT_INT((int64_t)number);
+        int64_t call = (int64_t)number >> operand->with_abi;
+        const pt_name *name =
+            pt_syscall_name(counted->count->run, call, operand->with_abi && (number & 1));
+        return name ? PT_NAME(name) : PT_INT(call);
     }
     if (style == AS_HEX || operand->field->kind == PT_FIELD_ADDRESS)
         return PT_ADDRESS(number);
@@ -162,7 +166,11 @@ static pt_value read_field(const struct counted_type *counted, size_t index, con
     if (operand->kind == OPERAND_FIELD && !counted->styles[index])
         return pt_read(event, operand->field);
     uint64_t number;
-    return read_number(operand, event, &number) ? number_key(counted, index, number) : PT_NONE;
+    if (!read_number(operand, event, &number))
+        return PT_NONE;
+    if (operand->with_abi)
+        number = number << 1 | pt_event_is_32_bit(counted->count->run, event);
+    return number_key(counted, index, number);
 }
 
 static pt_value known_id(int32_t id)

@@ -8,8 +8,6 @@
 #define NAMED_ENTER "syscalls:sys_enter_"
 #define NAMED_EXIT "syscalls:sys_exit_"
 
-enum { USER_ABI_32 = 1, USER_ABI_MASK = 3 };
-
 /* One tracepoint's fields. */
 struct reader {
     struct publisher *publisher;
@@ -28,19 +26,11 @@ struct publisher {
     struct kinds kinds;
 };
 
-static bool is_compat(pt_run *run, const pt_event *event)
-{
-    uint64_t abi;
-    if (pt_event_extra(event, PT_EXTRA_USER_ABI, &abi) && (abi & USER_ABI_MASK))
-        return (abi & USER_ABI_MASK) == USER_ABI_32;
-    return pt_task_is_32_bit(run, event->task);
-}
-
 PT_INLINE struct sighting sight_raw(const struct reader *reader, const pt_event *event)
 {
     struct kinds *kinds = &reader->publisher->kinds;
     int64_t number = pt_int(event, reader->number);
-    bool compat = is_compat(kinds->run, event);
+    bool compat = pt_event_is_32_bit(kinds->run, event);
     return (struct sighting){kind_of(kinds, number, compat), number, compat};
 }
 

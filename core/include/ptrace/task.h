@@ -2,7 +2,7 @@
 #ifndef PTRACE_TASK_H
 #define PTRACE_TASK_H
 
-#include <ptrace/value.h>
+#include <ptrace/event.h>
 
 struct pt_task {
     int32_t tid;           /* 0 for a CPU's idle task; -1 when unknown */
@@ -29,6 +29,8 @@ PT_API bool pt_task_has_exited(const pt_task *task);
  * 4 GiB. False when neither is known. An event's PT_EXTRA_USER_ABI, where recorded, is surer.
  */
 PT_API bool pt_task_is_32_bit(pt_run *run, const pt_task *task);
+/* The same for an event's task, but by its sampled registers where it has them. */
+PT_API bool pt_event_is_32_bit(pt_run *run, const pt_event *event);
 /* Whether a CPU passes --cpu. */
 PT_API bool pt_cpu_selected(pt_run *run, int32_t cpu);
 

@@ -123,6 +123,27 @@ static bool find_word(const struct bpf *bpf, const struct btf *types, const stru
     return false;
 }
 
+/* A task begins with its thread_info: TS_COMPAT is in x86's `status`, TIF_32BIT in arm64's `flags`.
+ */
+static void find_abi_mark(const struct bpf *bpf, const struct btf *types,
+                          struct task_layout *layout)
+{
+#if defined(__x86_64__)
+    const char *member = "syscall_work";
+    const int16_t distance = 8, bit = 1;
+#elif defined(__aarch64__)
+    const char *member = "flags";
+    const int16_t distance = 0, bit = 22;
+#else
+    const char *member = "";
+    const int16_t distance = 0, bit = 0;
+#endif
+    int id = LIBBPF(btf__find_by_name_kind, types, "thread_info", BTF_KIND_STRUCT);
+    if (id > 0 && find_word(bpf, types, LIBBPF(btf__type_by_id, types, (uint32_t)id), member,
+                            distance, &layout->abi_word))
+        layout->abi_bit = bit;
+}
+
 bool bpf_find_task_layout(const struct bpf *bpf, struct task_layout *layout, struct error *error)
 {
     struct btf *types = LIBBPF(btf__parse_raw, "/sys/kernel/btf/vmlinux");
@@ -132,6 +153,8 @@ bool bpf_find_task_layout(const struct bpf *bpf, struct task_layout *layout, str
                  find_word(bpf, types, task, "group_leader", 0, &layout->group_leader) &&
                  find_word(bpf, types, task, "start_time", 0, &layout->start_time) &&
                  find_word(bpf, types, task, "self_exec_id", 0, &layout->exec_id);
+    if (found)
+        find_abi_mark(bpf, types, layout);
     LIBBPF(btf__free, types);
     return found || fail(error, "/sys/kernel/btf/vmlinux does not describe the kernel's tasks");
 }

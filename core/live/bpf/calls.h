@@ -16,6 +16,7 @@ struct bpf {
 /* Where the running kernel's task_struct has these members. */
 struct task_layout {
     int16_t perf_context, group_leader, start_time, exec_id;
+    int16_t abi_word, abi_bit; /* what marks a 32-bit task; the bit is zero if that is not known */
 };
 
 bool bpf_open(struct bpf *bpf, struct error *error);

@@ -149,7 +149,7 @@ static bool attach(struct kernel_counter *counter, struct program *program, stru
 
 static bool set_up(struct kernel_counter *counter, struct error *refusal)
 {
-    bool needs_tasks = counter->has_stacks || counter->target->threads.count;
+    bool needs_tasks = counter->has_stacks || counter->has_abis || counter->target->threads.count;
     if (!check_plan(counter, refusal) || !bpf_open(&counter->bpf, refusal) ||
         !make_maps(counter, refusal) ||
         (needs_tasks && !bpf_find_task_layout(&counter->bpf, &counter->task, refusal)))

@@ -78,6 +78,21 @@ static void read_field(struct writing *writing, const struct operand *operand)
         extend(&writing->code, R0, size, field->is_signed);
 }
 
+static void read_call_and_abi(struct writing *writing, const struct operand *operand)
+{
+    struct code *code = &writing->code;
+    const struct task_layout *task = &writing->counter->task;
+    if (!task->abi_bit)
+        refuse(writing, "a task's ABI");
+    call(code, BPF_FUNC_get_current_task_btf);
+    load(code, sizeof(uint32_t), R5, R0, task->abi_word);
+    apply_number(code, BPF_RSH, R5, task->abi_bit);
+    apply_number(code, BPF_AND, R5, 1);
+    read_field(writing, operand); /* which touches only R0 */
+    apply_number(code, BPF_LSH, R0, 1);
+    apply(code, BPF_OR, R0, R5);
+}
+
 void read_number(struct writing *writing, const struct operand *operand)
 {
     struct code *code = &writing->code;
@@ -92,6 +107,8 @@ void read_number(struct writing *writing, const struct operand *operand)
         call(code, BPF_FUNC_get_smp_processor_id);
     } else if (operand->kind == OPERAND_CGROUP) {
         call(code, BPF_FUNC_get_current_cgroup_id);
+    } else if (field && operand->with_abi) {
+        read_call_and_abi(writing, operand);
     } else if (field) {
         read_field(writing, operand);
     } else {

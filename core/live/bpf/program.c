@@ -30,6 +30,7 @@ void lay_out_key(struct kernel_counter *counter, struct program *program)
         end = (uint16_t)(end + slot->size);
         counter->has_notes |= slot->kind == SLOT_NOTE;
         counter->has_stacks |= aggregate->keys[i].kind == OPERAND_STACK;
+        counter->has_abis |= aggregate->keys[i].with_abi;
         counter->has_cgroups |= aggregate->keys[i].kind == OPERAND_CGROUP;
     }
     program->octave_offset = end;

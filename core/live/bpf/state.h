@@ -65,7 +65,7 @@ struct kernel_counter {
     struct task_layout task;
     PT_ARRAY(struct program) programs;
     size_t key_size;
-    bool has_stacks, has_notes, has_cgroups, avoids_raw;
+    bool has_stacks, has_notes, has_cgroups, has_abis, avoids_raw;
     struct {
         int control, outcome, totals, followed, cgroups, scratch, notes;
     } maps;
