@@ -52,6 +52,22 @@ def print_row(row: Row | LiveRow, events: int, target: int | None, found: Compar
     )
 
 
+def run_row(row: Row | LiveRow, size: str) -> bool:
+    """Whether the answers agree. A row that cannot run does not cost the others."""
+    try:
+        if isinstance(row, LiveRow):
+            (events, found), target = row.measure(), row.target
+        else:
+            data = row.recipe.input(size)
+            events, found = data.events, compare(row, data)
+            target = row.target if size == "large" else SMALL_TARGET
+    except (SystemExit, subprocess.SubprocessError) as failure:
+        print(f"{row.name} failed: {failure}", file=sys.stderr)
+        return False
+    print_row(row, events, target, found)
+    return found.agree
+
+
 def main() -> int:
     if sys.argv[1:2] == ["scale"]:
         scale.main(sys.argv[2:])
@@ -59,23 +75,15 @@ def main() -> int:
     rows = list(chosen_rows(sys.argv[1:]))
     if not rows:
         sys.exit(f"No benchmark matches '{' '.join(sys.argv[1:])}'.")
-    recorded = [row for row in rows if isinstance(row, Row)]
-    work = [(row, row.recipe.input(size)) for size in SIZES for row in recorded]
     perf = subprocess.check_output(["perf", "--version"], text=True).strip()
     machine = f"{os.cpu_count()} {platform.machine()} CPUs, Linux {platform.release()}"
     print(f"Median wall times with a warm cache, and peak memory; {machine}, {perf}.\n")
     print_cells(COLUMNS.split("|"))
     print_cells(["---"] * len(COLUMNS.split("|")))
-    agree = True
-    for row, data in work:
-        found = compare(row, data)
-        print_row(row, data.events, row.target if data.size == "large" else SMALL_TARGET, found)
-        agree &= found.agree
-    for live in (row for row in rows if isinstance(row, LiveRow)):
-        events, found = live.measure()
-        print_row(live, events, live.target, found)
-        agree &= found.agree
-    return 0 if agree else 1
+    recorded = [row for row in rows if isinstance(row, Row)]
+    work: list[tuple[Row | LiveRow, str]] = [(row, size) for size in SIZES for row in recorded]
+    work += [(row, "") for row in rows if isinstance(row, LiveRow)]
+    return 0 if all([run_row(row, size) for row, size in work]) else 1
 
 
 if __name__ == "__main__":

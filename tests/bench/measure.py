@@ -13,7 +13,8 @@ from support import tool
 
 from .inputs import DIRECTORY, Input, Recipe
 
-FEWEST_RUNS, MOST_RUNS, SECONDS_PER_ROW = 3, 15, 5
+FEWEST_RUNS, MOST_RUNS, SECONDS_PER_ROW = 3, 15, 4
+SLOW_SECONDS = 6  # a command that takes longer is timed only once
 
 Command = Sequence[tool.Argument]
 INPUT = "<input>"  # stands for the input's path; a command without it gets `-i PATH` at its end
@@ -108,6 +109,10 @@ def reading(command: Command, data: Input) -> Command:
     return [data.path if word == INPUT else word for word in words]
 
 
+def timed_again(command: Command, first: Cost) -> float:
+    return first.seconds if first.seconds > SLOW_SECONDS else timed(command)
+
+
 def compare(row: Row, data: Input) -> Comparison:
     if row.prepare:
         row.prepare()
@@ -116,7 +121,7 @@ def compare(row: Row, data: Input) -> Comparison:
     firsts = list(map(first_run, commands, (answers.ours, answers.peer)))
     affordable = int(SECONDS_PER_ROW / sum(first.seconds for first in firsts))
     runs = int(os.environ.get("RUNS") or min(max(affordable, FEWEST_RUNS), MOST_RUNS))
-    times = zip(*([timed(command) for command in commands] for _ in range(runs)))
+    times = zip(*([timed_again(*pair) for pair in zip(commands, firsts)] for _ in range(runs)))
     ours, peer = (Cost(statistics.median(t), first.peak_mb) for t, first in zip(times, firsts))
     try:
         return Comparison(ours, peer, True, row.check(answers))
