@@ -34,6 +34,15 @@ apt_get() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"
 }
 
+# PostgreSQL's package would make a database and start its server. The tests run their own.
+NO_CLUSTER=/etc/postgresql-common/createcluster.d/ptrace-setup.conf
+hold_back_postgresql() {
+    trap '$sudo rm -f $NO_CLUSTER' EXIT
+    trap 'exit 1' HUP INT TERM
+    $sudo mkdir -p "${NO_CLUSTER%/*}"
+    echo "create_main_cluster = false" | $sudo tee $NO_CLUSTER >/dev/null
+}
+
 install_missing() {
     set --
     for package in $missing; do
@@ -64,6 +73,7 @@ if [ "$(id -u)" -ne 0 ]; then
 fi
 
 echo "Installing missing packages:$missing"
+case "$missing " in *" postgresql "*) hold_back_postgresql ;; esac
 if ! install_missing 2>/dev/null; then
     echo "Updating apt's package lists, and trying again"
     apt_get update

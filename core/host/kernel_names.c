@@ -140,5 +140,13 @@ const pt_name *pt_errno_name(int64_t number)
 const pt_name *pt_syscall_name(pt_run *run, int64_t number, bool compat)
 {
     struct session *session = run->session;
-    return syscall_name(&session->syscall_names, session->source->input.arch, number, compat);
+    struct syscall_names *names = &session->syscall_names;
+    const pt_name *name = syscall_name(names, session->source->input.arch, number, compat);
+#ifndef HAVE_LIBSECCOMP
+    if (!name && !names->warned) {
+        warning("most system calls have no names: install libseccomp-dev, and build ptrace again");
+        names->warned = true;
+    }
+#endif
+    return name;
 }

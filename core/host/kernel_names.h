@@ -13,6 +13,7 @@ struct syscall_names {
         const pt_name *names[SYSCALLS_PER_ABI];
         bool asked[SYSCALLS_PER_ABI];
     } native, compat;
+    bool warned; /* that this build lacks libseccomp */
 };
 
 /* `arch` is as uname -m prints it, or NULL. Returns NULL for a call that has no known name. */

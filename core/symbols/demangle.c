@@ -43,9 +43,21 @@ static bool put_demangled(pt_buffer *out, const char *mangled, bool parameters)
 
 #else
 
+#include "base/error.h"
+
+#include <pthread.h>
+
+static void explain(void)
+{
+    warning("C++ and Rust names stay mangled: install libiberty-dev, and build ptrace again");
+}
+
 static bool put_demangled(pt_buffer *out, const char *mangled, bool parameters)
 {
-    (void)out, (void)mangled, (void)parameters;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)out, (void)parameters;
+    if (mangled[0] == '_' && (mangled[1] == 'Z' || mangled[1] == 'R'))
+        pthread_once(&once, explain);
     return false;
 }
 

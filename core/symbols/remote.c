@@ -76,6 +76,7 @@ void remote_release(struct remote *remote)
 const char *remote_fetch(struct remote *remote, enum remote_file kind, const pt_build_id *id,
                          const char *source)
 {
+    (void)kind, (void)source;
     if (id->length && is_first_request(remote))
         warning("DEBUGINFOD_URLS is not used: install libdebuginfod-dev, and build ptrace again");
     return NULL;
@@ -83,6 +84,7 @@ const char *remote_fetch(struct remote *remote, enum remote_file kind, const pt_
 
 void remote_release(struct remote *remote)
 {
+    (void)remote;
 }
 
 #endif

@@ -31,6 +31,7 @@ static const char *unpack_xz(pt_text packed, pt_buffer *out)
     lzma_end(&stream);
     return outcome(status == LZMA_STREAM_END, out);
 #else
+    (void)packed, (void)out;
     return "its symbols are packed with xz: install liblzma-dev, and build ptrace again";
 #endif
 }

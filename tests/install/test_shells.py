@@ -44,7 +44,7 @@ def test_tab_completes(shell: str, tmp_path: Path) -> None:
     (tmp_path / "with space").touch()
     command, set_up = SHELLS[shell]
     # A function stands in for ptrace, so that a completed line is noted rather than run.
-    note = f"""ptrace() {{ if [[ $1 = complete ]]; then '{tool.BINARY}' "$@"; else echo "$*" >>log; fi; }}"""
+    note = f"""ptrace() case $1 in complete) '{tool.BINARY}' "$@";; *) echo "$*" >>log;; esac"""
     terminal, its_end = pty.openpty()
     variables = {**os.environ, "TERM": "vt100", "INPUTRC": "/dev/null", "PATH": os.defpath}
     with subprocess.Popen(

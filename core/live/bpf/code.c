@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-static void emit(struct code *code, int opcode, enum reg to, int from, int offset, int32_t number)
+static void emit(struct code *code, int opcode, enum reg to, unsigned from, int offset,
+                 int32_t number)
 {
     code->too_long |= offset > INT16_MAX || code->instructions.count == INT16_MAX;
     *PT_PUSH(code->instructions) =
-        (struct bpf_insn){(uint8_t)opcode, to & 15U, (unsigned)from & 15U, (int16_t)offset, number};
+        (struct bpf_insn){(uint8_t)opcode, to & 15U, from & 15U, (int16_t)offset, number};
 }
 
 label new_label(struct code *code)
@@ -33,7 +34,7 @@ void apply_number(struct code *code, uint8_t operation, enum reg to, int32_t num
 
 static void set_wide(struct code *code, enum reg to, int meaning, uint64_t number)
 {
-    emit(code, BPF_LD | BPF_DW, to, meaning, 0, (int32_t)number);
+    emit(code, BPF_LD | BPF_DW, to, (unsigned)meaning, 0, (int32_t)number);
     emit(code, 0, R0, 0, 0, (int32_t)(number >> 32));
 }
 
@@ -109,7 +110,7 @@ void jump(struct code *code, label to)
 
 void call(struct code *code, enum bpf_func_id helper)
 {
-    emit(code, BPF_JMP | BPF_CALL, R0, 0, 0, helper);
+    emit(code, BPF_JMP | BPF_CALL, R0, 0, 0, (int32_t)helper);
 }
 
 void call_on_map(struct code *code, enum bpf_func_id helper, int map, int key)

@@ -81,7 +81,7 @@ static void mix_program(struct code *code, const struct task_layout *task)
 static void mark(struct code *code, enum note_kind kind)
 {
     apply_number(code, BPF_AND, HASH, ~NOTE_KIND_BITS);
-    apply_number(code, BPF_OR, HASH, kind);
+    apply_number(code, BPF_OR, HASH, (int32_t)kind);
 }
 
 /* A system call's samples have no kernel frames, though some kernels give its program a few. */
