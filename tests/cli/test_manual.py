@@ -23,7 +23,8 @@ CANNOT_RUN = {
     r"list .*\bcpu/": "many machines have no hardware counters",
 }
 # A command that is in neither list fails the test, so that someone decides whether it is safe.
-HARMLESS = """--help archive collapse count diff doctor export flamegraph info kmem list lock offcpu
+HARMLESS = """--help --version
+    archive collapse count diff doctor export flamegraph info kmem list lock offcpu
     probe record report run sched script scripts stat syscall timechart top view why""".split()
 
 ALWAYS_LIVE = re.compile(r"(\w+ )?record\b|(stat|top|list|probe|doctor)\b|scripts new .*-e ")
