@@ -1,4 +1,4 @@
-"""For `perf script -s`: waits for a CPU, as docs/reports.md defines them. Prints JSON."""
+"""For `perf script -s`: waits for a CPU, as docs/reports/sched.md defines them. Prints JSON."""
 
 import json
 from collections import defaultdict
