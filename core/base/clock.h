@@ -1,3 +1,4 @@
+/* Units of time, and reading a clock in nanoseconds. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 

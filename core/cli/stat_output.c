@@ -87,8 +87,7 @@ static void add_row(pt_result *table, const struct line *line)
     bool scaled = line->event->unit, whole = value->count == 1 && !scaled;
     double scale = scaled ? line->event->scale : 1;
     const char *unit = scaled ? line->event->unit : counts_ns(line) ? "ns" : NULL;
-    pt_add_row(table, PT_VALUES(PT_UINT(line->counting->time),
-                                line->place.cpu < 0 ? PT_NONE : PT_INT(line->place.cpu),
+    pt_add_row(table, PT_VALUES(PT_UINT(line->counting->time), PT_ID(line->place.cpu),
                                 text_or_none(line->place.cgroup), PT_STRING(line->event->name),
                                 whole ? PT_UINT((uint64_t)round(value->mean))
                                       : real_if(value->count, value->mean * scale),

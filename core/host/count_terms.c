@@ -173,11 +173,6 @@ static pt_value read_field(const struct counted_type *counted, size_t index, con
     return number_key(counted, index, number);
 }
 
-static pt_value known_id(int32_t id)
-{
-    return id >= 0 ? PT_INT(id) : PT_NONE;
-}
-
 pt_value read_key(const struct counted_type *counted, size_t index, const pt_event *event)
 {
     switch (counted->aggregate.keys[index].kind) {
@@ -188,11 +183,11 @@ pt_value read_key(const struct counted_type *counted, size_t index, const pt_eve
     case OPERAND_COMM:
         return PT_NAME(event->task->comm);
     case OPERAND_PID:
-        return known_id(event->task->pid);
+        return PT_ID(event->task->pid);
     case OPERAND_TID:
-        return known_id(event->task->tid);
+        return PT_ID(event->task->tid);
     case OPERAND_CPU:
-        return known_id(event->cpu);
+        return PT_ID(event->cpu);
     case OPERAND_CGROUP:
         return PT_NAME(event->task->cgroup);
     case OPERAND_STACK:

@@ -112,7 +112,7 @@ static int task(lua_State *lua)
     }
     lua_createtable(lua, 0, 6);
     set_field(lua, "tid", PT_INT(found->tid));
-    set_field(lua, "pid", found->pid >= 0 ? PT_INT(found->pid) : PT_NONE);
+    set_field(lua, "pid", PT_ID(found->pid));
     set_field(lua, "comm", PT_NAME(found->comm));
     set_field(lua, "cgroup", PT_NAME(found->cgroup));
     set_field(lua, "serial", PT_UINT(found->serial));

@@ -100,7 +100,7 @@ static void deliver_gap(void *state, const pt_gap *gap)
     lua_State *lua = callback->script->lua;
     lua_createtable(lua, 0, 5);
     set_field(lua, "kind", PT_STRING(gap->kind == PT_GAP_LOST ? "lost" : "switch"));
-    set_field(lua, "cpu", gap->cpu >= 0 ? PT_INT(gap->cpu) : PT_NONE);
+    set_field(lua, "cpu", PT_ID(gap->cpu));
     set_field(lua, "start", PT_UINT(gap->start));
     set_field(lua, "stop", PT_UINT(gap->end));
     set_field(lua, "lost", gap->lost ? PT_UINT(gap->lost) : PT_NONE);

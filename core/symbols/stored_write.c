@@ -1,6 +1,8 @@
 /* Encodes places. Strings, rules and images are each stored once, and numbered as first met. */
 #include "symbols/stored.h"
 
+#include "base/varint.h"
+
 #include <stdlib.h>
 
 struct list {
@@ -15,16 +17,9 @@ struct storer {
     uint64_t last_address;
 };
 
-static void put_number(pt_buffer *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        pt_put_char(out, (char)(value | 0x80));
-    pt_put_char(out, (char)value);
-}
-
 static void put_counted(pt_buffer *out, pt_text bytes)
 {
-    put_number(out, bytes.length);
+    put_varint(out, bytes.length);
     pt_put(out, bytes);
 }
 
@@ -43,7 +38,7 @@ static size_t number_in(struct list *list, const void *thing, bool *added)
 static void put_string(struct storer *storer, pt_buffer *out, const pt_name *string)
 {
     bool added;
-    put_number(out, number_in(&storer->strings, string, &added));
+    put_varint(out, number_in(&storer->strings, string, &added));
     if (added)
         put_counted(&storer->strings.bytes, pt_name_text(string));
 }
@@ -51,18 +46,18 @@ static void put_string(struct storer *storer, pt_buffer *out, const pt_name *str
 static void put_rule(struct storer *storer, const struct unwind_rule *rule)
 {
     bool added;
-    put_number(&storer->places, number_in(&storer->rules, rule, &added));
+    put_varint(&storer->places, number_in(&storer->rules, rule, &added));
     if (!added)
         return;
     pt_buffer *out = &storer->rules.bytes;
-    put_number(out, rule->return_register);
-    put_number(out, (rule->outermost ? STORED_RULE_OUTERMOST : 0U) |
+    put_varint(out, rule->return_register);
+    put_varint(out, (rule->outermost ? STORED_RULE_OUTERMOST : 0U) |
                         (rule->signal_frame ? STORED_RULE_SIGNAL_FRAME : 0U));
-    put_number(out, rule->step_count);
+    put_varint(out, rule->step_count);
     for (size_t i = 0; i < rule->step_count; i++) {
-        put_number(out, rule->steps[i].operation);
-        put_number(out, rule->steps[i].a);
-        put_number(out, (uint64_t)rule->steps[i].b);
+        put_varint(out, rule->steps[i].operation);
+        put_varint(out, rule->steps[i].a);
+        put_varint(out, (uint64_t)rule->steps[i].b);
     }
 }
 
@@ -74,9 +69,9 @@ static size_t number_of_image(struct storer *storer, const struct image *image)
         pt_buffer *out = &storer->images.bytes;
         put_string(storer, out, image->path);
         put_counted(out, (pt_text){(const char *)image->build_id.bytes, image->build_id.length});
-        put_number(out, image->device);
-        put_number(out, image->inode);
-        put_number(out, image->code_bits);
+        put_varint(out, image->device);
+        put_varint(out, image->inode);
+        put_varint(out, image->code_bits);
     }
     return number;
 }
@@ -84,13 +79,13 @@ static size_t number_of_image(struct storer *storer, const struct image *image)
 static void put_source(struct storer *storer, pt_source source)
 {
     put_string(storer, &storer->places, source.file);
-    put_number(&storer->places, source.line);
+    put_varint(&storer->places, source.line);
 }
 
 static void put_lines(struct storer *storer, const struct place *place)
 {
     put_source(storer, place->line);
-    put_number(&storer->places, place->call_count);
+    put_varint(&storer->places, place->call_count);
     for (size_t i = 0; i < place->call_count; i++) {
         put_string(storer, &storer->places, place->calls[i].function);
         put_source(storer, place->calls[i].call_site);
@@ -120,13 +115,13 @@ void storer_add(struct storer *storer, const struct image *image, uint64_t addre
     if (!parts || storer->place_count++ >= MAX_STORED_PLACES)
         return;
     pt_buffer *out = &storer->places;
-    put_number(out, number_of_image(storer, image));
-    put_number(out, address - storer->last_address);
+    put_varint(out, number_of_image(storer, image));
+    put_varint(out, address - storer->last_address);
     storer->last_address = address;
-    put_number(out, parts);
+    put_varint(out, parts);
     if (parts & PART_NAME) {
         put_string(storer, out, place->symbol);
-        put_number(out, place->offset);
+        put_varint(out, place->offset);
         put_string(storer, out, place->library);
     }
     if (parts & PART_RULE)
@@ -140,22 +135,22 @@ void storer_add(struct storer *storer, const struct image *image, uint64_t addre
 void storer_add_function(struct storer *storer, const struct jit_function *function)
 {
     pt_buffer *out = &storer->functions;
-    put_number(out, number_of_image(storer, function->dump));
-    put_number(out, function->time);
-    put_number(out, function->start);
-    put_number(out, function->size);
+    put_varint(out, number_of_image(storer, function->dump));
+    put_varint(out, function->time);
+    put_varint(out, function->start);
+    put_varint(out, function->size);
     put_string(storer, out, pt_name_of(function->name));
-    put_number(out, function->line_count);
+    put_varint(out, function->line_count);
     for (size_t i = 0; i < function->line_count; i++) {
-        put_number(out, function->lines[i].offset);
+        put_varint(out, function->lines[i].offset);
         put_string(storer, out, function->lines[i].source.file);
-        put_number(out, function->lines[i].source.line);
+        put_varint(out, function->lines[i].source.line);
     }
 }
 
 static void finish_list(struct list *list, pt_buffer *out)
 {
-    put_number(out, pt_map_count(list->numbers));
+    put_varint(out, pt_map_count(list->numbers));
     pt_put(out, pt_buffer_text(&list->bytes));
     pt_map_free(list->numbers);
     free(list->bytes.data);
@@ -166,11 +161,11 @@ void storer_finish(struct storer *storer, bool kernel_was_known, pt_buffer *out)
     if (storer->place_count > MAX_STORED_PLACES)
         warning("only %d of %zu addresses keep their names, which is the limit", MAX_STORED_PLACES,
                 storer->place_count);
-    put_number(out, kernel_was_known ? STORED_KERNEL_WAS_KNOWN : 0);
+    put_varint(out, kernel_was_known ? STORED_KERNEL_WAS_KNOWN : 0);
     finish_list(&storer->strings, out);
     finish_list(&storer->rules, out);
     finish_list(&storer->images, out);
-    put_number(out, PT_MIN(storer->place_count, MAX_STORED_PLACES));
+    put_varint(out, PT_MIN(storer->place_count, MAX_STORED_PLACES));
     pt_put(out, pt_buffer_text(&storer->places));
     pt_put(out, pt_buffer_text(&storer->functions));
     free(storer->functions.data);

@@ -1,6 +1,8 @@
 /* Each format is unpacked in steps, so that the output can be held to a limit. */
 #include "symbols/unpack.h"
 
+#include "base/scan.h"
+
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -66,16 +68,11 @@ static const char *unpack_gzip(pt_text packed, pt_buffer *out)
     return outcome(status == Z_STREAM_END, out);
 }
 
-static bool has_magic(pt_text packed, const char *magic)
-{
-    return packed.length >= strlen(magic) && memcmp(packed.data, magic, strlen(magic)) == 0;
-}
-
 const char *unpack(pt_text packed, pt_buffer *out)
 {
-    if (has_magic(packed, "\3757zXZ"))
+    if (has_prefix(packed, "\3757zXZ"))
         return unpack_xz(packed, out);
-    if (has_magic(packed, "\x28\xb5\x2f\xfd"))
+    if (has_prefix(packed, "\x28\xb5\x2f\xfd"))
         return unpack_zstd(packed, out);
-    return has_magic(packed, "\x1f\x8b") ? unpack_gzip(packed, out) : "not an ELF file";
+    return has_prefix(packed, "\x1f\x8b") ? unpack_gzip(packed, out) : "not an ELF file";
 }

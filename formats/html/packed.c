@@ -1,16 +1,11 @@
 #include "html/packed.h"
 
+#include "base/varint.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <zlib.h>
-
-static void put_varint(pt_buffer *out, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        pt_put_char(out, (char)(number | 0x80));
-    pt_put_char(out, (char)number);
-}
 
 static uint64_t time_step(struct packed_column *column, uint64_t time)
 {

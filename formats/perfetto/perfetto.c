@@ -49,7 +49,7 @@ static struct track put_state(struct trace *trace, const pt_event *event, const 
 {
     struct track track = task_track(trace, event->task, event->cpu, LANE_STATES);
     begin_slice(trace, event, pt_text_of(name), track);
-    put_argument(trace, "cpu", event->cpu < 0 ? PT_NONE : PT_INT(event->cpu));
+    put_argument(trace, "cpu", PT_ID(event->cpu));
     end_with_fields(trace, event);
     return track;
 }

@@ -1,16 +1,11 @@
 #include "pprof/encoder.h"
 
+#include "base/varint.h"
+
 #include <stdlib.h>
 
 enum { WIRE_BYTES = 2, BLOCK = 64 << 10, GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
-
-void put_varint(pt_buffer *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        pt_put_char(out, (char)(value | 0x80));
-    pt_put_char(out, (char)value);
-}
 
 void put_number(pt_buffer *out, unsigned field, uint64_t value)
 {

@@ -31,7 +31,6 @@ struct encoder {
     pt_map *strings, *mappings, *functions, *locations, *build_ids;
 };
 
-void put_varint(pt_buffer *out, uint64_t value);
 void put_number(pt_buffer *out, unsigned field, uint64_t value);
 /* Appends `content` as a field, and empties it. */
 void put_nested(pt_buffer *out, unsigned field, pt_buffer *content);

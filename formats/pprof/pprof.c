@@ -1,4 +1,5 @@
 /* A pprof profile: events summed by stack and thread. Unlike events are never summed. */
+#include "base/varint.h"
 #include "export/export.h"
 #include "pprof/encoder.h"
 

@@ -1,6 +1,8 @@
 /* Events as JSON Lines or as CSV. Both have the same columns, and leave unknown values empty. */
 #include "script/script.h"
 
+#include "event/array.h"
+
 static const uint32_t USUAL = SHOW_TIME | SHOW_CPU | SHOW_PID | SHOW_TID | SHOW_COMM | SHOW_EVENT |
                               SHOW_TRACE | SHOW_PERIOD | SHOW_IP | SHOW_SYM | SHOW_DSO;
 
@@ -142,18 +144,6 @@ static inline void put_cell(struct row *row, uint32_t field, const char *name, p
         put_value(row, value);
 }
 
-static void put_array(const struct row *row, const pt_event *event, const pt_field *field)
-{
-    pt_put_char(row->out, '[');
-    for (size_t i = 0, count = pt_array_length(event, field); i < count; i++) {
-        int64_t element = pt_array_at(event, field, i);
-        if (i)
-            pt_put_char(row->out, ',');
-        put_value(row, field->is_signed ? PT_INT(element) : PT_UINT((uint64_t)element));
-    }
-    pt_put_char(row->out, ']');
-}
-
 static void put_args(const struct row *row, const struct layout *layout, const pt_event *event)
 {
     if (!event->payload || !event->type->field_count ||
@@ -170,7 +160,7 @@ static void put_args(const struct row *row, const struct layout *layout, const p
                 continue;
             pt_put(row->out, pt_buffer_text(&layout->keys[i]));
             if (field->kind == PT_FIELD_ARRAY)
-                put_array(row, event, field);
+                put_array(row->out, event, field);
             else
                 put_value(row, pt_read(event, field));
         }
@@ -178,17 +168,12 @@ static void put_args(const struct row *row, const struct layout *layout, const p
     }
 }
 
-static pt_value known_id(int32_t id)
-{
-    return id < 0 ? PT_NONE : PT_INT(id);
-}
-
 static void put_context(struct row *row, const pt_event *event, bool has_time)
 {
     put_cell(row, SHOW_TIME, "time_ns", has_time ? PT_UINT(event->time) : PT_NONE);
-    put_cell(row, SHOW_CPU, "cpu", known_id(event->cpu));
-    put_cell(row, SHOW_PID, "pid", known_id(event->task->pid));
-    put_cell(row, SHOW_TID, "tid", known_id(event->task->tid));
+    put_cell(row, SHOW_CPU, "cpu", PT_ID(event->cpu));
+    put_cell(row, SHOW_PID, "pid", PT_ID(event->task->pid));
+    put_cell(row, SHOW_TID, "tid", PT_ID(event->task->tid));
     put_cell(row, SHOW_COMM, "comm", PT_NAME(event->task->comm));
 }
 
@@ -231,7 +216,7 @@ static void put_field_cells(const struct row *row, const struct layout *layout,
         pt_put_char(row->out, ',');
         if (field && field->kind == PT_FIELD_ARRAY) {
             pt_put_char(row->out, '"');
-            put_array(row, event, field);
+            put_array(row->out, event, field);
             pt_put_char(row->out, '"');
         } else if (field) {
             put_value(row, pt_read(event, field));

@@ -76,11 +76,6 @@ static pt_value value_if(bool known, uint64_t number)
     return known ? PT_UINT(number) : PT_NONE;
 }
 
-static pt_value known_id(int32_t id)
-{
-    return value_if(id >= 0, (uint64_t)id);
-}
-
 static pt_value task_id(struct sql *sql, pt_task *task)
 {
     struct task_row *row = pt_task_data(task, sql->task_row);
@@ -89,8 +84,8 @@ static pt_value task_id(struct sql *sql, pt_task *task)
         *row = (struct task_row){sql->sheets.items[TASKS]->rows + 1, task->comm, task->cgroup,
                                  task->pid};
         add_row(sql, TASKS,
-                PT_VALUES(PT_UINT(row->id), PT_UINT(task->serial), known_id(task->pid),
-                          known_id(task->tid), PT_NAME(task->comm), PT_NAME(task->cgroup),
+                PT_VALUES(PT_UINT(row->id), PT_UINT(task->serial), PT_ID(task->pid),
+                          PT_ID(task->tid), PT_NAME(task->comm), PT_NAME(task->cgroup),
                           value_if(task->parent, task->parent)));
     }
     return PT_UINT(row->id);
@@ -143,7 +138,7 @@ static void on_event(void *state, const pt_event *event)
     if (!timed)
         sql->digest = stable_hash(sql->digest, &event->period, sizeof event->period);
     add_cell(sheet, value_if(timed, event->time));
-    add_cell(sheet, known_id(event->cpu));
+    add_cell(sheet, PT_ID(event->cpu));
     add_cell(sheet, task_id(sql, event->task));
     add_cell(sheet, stack_id(sql, export_stack(sql->run, event)));
     add_cell(sheet, PT_UINT(event->period));

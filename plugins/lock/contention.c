@@ -65,7 +65,7 @@ static pt_group *new_row(const struct contention *self, const pt_event *event,
                                      type));
     case BY_THREAD:
         return pt_group_of(self->finished,
-                           PT_VALUES(id_value(event->task->tid), PT_TASK(event->task), type));
+                           PT_VALUES(PT_ID(event->task->tid), PT_TASK(event->task), type));
     default:
         return pt_group_of(self->finished,
                            PT_VALUES(caller, type, PT_STACK(pt_event_stack(self->run, event))));
@@ -77,7 +77,7 @@ static void add_open(const struct contention *self, const pt_task *task,
 {
     if (type_is_wanted(self, wait->type))
         pt_add_row(self->open,
-                   PT_VALUES(id_value(task->tid), PT_NAME(task->comm), caller_value(wait->caller),
+                   PT_VALUES(PT_ID(task->tid), PT_NAME(task->comm), caller_value(wait->caller),
                              PT_NAME(wait->type), PT_ADDRESS(wait->address),
                              PT_UINT(wait->interval.start), PT_UINT(wait->interval.duration)));
 }

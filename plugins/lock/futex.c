@@ -1,25 +1,16 @@
 /* `ptrace lock futex`: how long programs waited for their own mutexes and condition variables. */
 #include "wait.h"
 
+#include "../common/leaders.h"
+
 struct futex_report {
     pt_run *run;
     bool by_thread, by_stack;
-    pt_map *leaders; /* each pid's main thread, held, for the threads that outlive it */
+    pt_map *leaders;
     pt_result *waits, *wakes, *open;
 };
 
 enum { SUM_TIMED_OUT, SUM_FAILED };
-
-static pt_value leader_of(struct futex_report *self, const pt_task *task)
-{
-    pt_task *leader = task->pid > 0 ? pt_find_task(self->run, task->pid) : NULL;
-    pt_task **known = pt_map_insert(self->leaders, PT_WORDS((uint64_t)task->pid), NULL);
-    if (leader && leader != *known) {
-        pt_task_drop(*known);
-        *known = pt_task_hold(leader);
-    }
-    return *known ? PT_TASK(*known) : PT_NONE;
-}
 
 static pt_value address_of(const struct futex_call *call)
 {
@@ -32,9 +23,9 @@ static pt_group *row_of(struct futex_report *self, const pt_event *event,
     pt_task *task = event->task;
     return pt_group_of(
         call->wait ? self->waits : self->wakes,
-        PT_VALUES(id_value(self->by_thread ? task->tid : task->pid),
-                  self->by_thread ? PT_TASK(task) : leader_of(self, task), address_of(call),
-                  PT_NAME(call->symbol),
+        PT_VALUES(PT_ID(self->by_thread ? task->tid : task->pid),
+                  self->by_thread ? PT_TASK(task) : leader_of(self->run, self->leaders, task->pid),
+                  address_of(call), PT_NAME(call->symbol),
                   PT_STACK(self->by_stack ? pt_event_stack(self->run, event) : NULL)));
 }
 
@@ -45,7 +36,7 @@ static void on_futex(void *state, const pt_event *event)
     if (call->interval.open) {
         if (call->wait)
             pt_add_row(self->open,
-                       PT_VALUES(id_value(event->task->tid), PT_NAME(event->task->comm),
+                       PT_VALUES(PT_ID(event->task->tid), PT_NAME(event->task->comm),
                                  address_of(call), PT_NAME(call->symbol),
                                  PT_UINT(call->interval.start), PT_UINT(call->interval.duration)));
         return;
@@ -67,7 +58,7 @@ static void start(pt_run *run, void *state)
     self->run = run;
     self->by_thread = strcmp(pt_option_text(run, "by"), "thread") == 0;
     self->by_stack = strcmp(pt_option_text(run, "by"), "stack") == 0;
-    self->leaders = pt_map_new(1, sizeof(pt_task *));
+    self->leaders = leaders_new();
 
     const pt_column *keys = PT_COLUMNS({self->by_thread ? "tid" : "pid"}, {"comm"}, {"address"},
                                        {"symbol"}, {self->by_stack ? "stack" : NULL});
@@ -86,9 +77,7 @@ static void start(pt_run *run, void *state)
 static void release(void *state)
 {
     struct futex_report *self = state;
-    for (size_t i = 0; i < pt_map_count(self->leaders); i++)
-        pt_task_drop(*(pt_task **)pt_map_value_at(self->leaders, i));
-    pt_map_free(self->leaders);
+    leaders_free(self->leaders);
 }
 
 PT_PLUGIN(.name = "lock.futex", .summary = "How long programs waited for their own locks",

@@ -19,9 +19,4 @@ struct futex_call {
     bool wait, timed_out, failed;
 };
 
-static inline pt_value id_value(int32_t id)
-{
-    return id < 0 ? PT_NONE : PT_INT(id);
-}
-
 #endif

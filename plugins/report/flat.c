@@ -100,11 +100,6 @@ static void put(struct line *line, pt_column column, pt_value cell)
     line->cells[line->count++] = cell;
 }
 
-static pt_value if_known(int64_t number)
-{
-    return number < 0 ? PT_NONE : PT_INT(number);
-}
-
 static void put_amounts(struct line *line, const struct flat *flat, const struct entry *entry)
 {
     const struct profile_report *self = flat->report;
@@ -133,11 +128,11 @@ static void put_task(struct line *line, const struct flat *flat, const struct en
                                     ? pt_map_find(flat->report->tally.owners, &entry->owner)
                                     : NULL;
     if (flat->columns & BY_CPU)
-        put(line, (pt_column){"cpu"}, if_known(entry->cpu));
+        put(line, (pt_column){"cpu"}, PT_ID(entry->cpu));
     if (flat->columns & (BY_THREAD | BY_PROCESS))
-        put(line, (pt_column){"pid"}, if_known(owner ? owner->pid : -1));
+        put(line, (pt_column){"pid"}, PT_ID(owner ? owner->pid : -1));
     if (flat->columns & BY_THREAD)
-        put(line, (pt_column){"tid"}, if_known(owner ? owner->tid : -1));
+        put(line, (pt_column){"tid"}, PT_ID(owner ? owner->tid : -1));
     if (flat->columns & (BY_COMM | BY_THREAD | BY_PROCESS))
         put(line, (pt_column){"comm"}, PT_NAME(entry->comm || !owner ? entry->comm : owner->comm));
 }

@@ -73,7 +73,7 @@ static struct rows process_rows(struct latency *self, const pt_event *wait)
     pt_task *leader = pid > 0 ? pt_find_task(self->run, pid) : NULL;
     struct rows *rows = pt_map_insert(self->processes, PT_WORDS((uint64_t)pid), NULL);
     if (leader || !rows->stats)
-        *rows = rows_for(self, PT_VALUES(id_value(pid), leader ? PT_TASK(leader) : PT_NONE));
+        *rows = rows_for(self, PT_VALUES(PT_ID(pid), leader ? PT_TASK(leader) : PT_NONE));
     return *rows;
 }
 
@@ -85,7 +85,7 @@ static struct rows cgroup_rows(struct latency *self, const pt_event *wait)
 
 static struct rows cpu_rows(struct latency *self, const pt_event *wait)
 {
-    return rows_for(self, PT_VALUES(id_value(wait->cpu)));
+    return rows_for(self, PT_VALUES(PT_ID(wait->cpu)));
 }
 
 static const struct grouping groupings[] = {

@@ -81,9 +81,9 @@ static void add_row(struct map *self, const pt_event *event, const pt_task *prev
     put_symbol(self, &self->symbol, next);
     if (self->draws)
         draw_bank(self, event->cpu);
-    pt_add_row(self->table, PT_VALUES(PT_UINT(event->time), PT_INT(event->cpu), id_value(next->tid),
+    pt_add_row(self->table, PT_VALUES(PT_UINT(event->time), PT_INT(event->cpu), PT_ID(next->tid),
                                       PT_NAME(next->comm), PT_TEXT(pt_buffer_text(&self->symbol)),
-                                      id_value(prev->tid), PT_NAME(prev->comm),
+                                      PT_ID(prev->tid), PT_NAME(prev->comm),
                                       PT_TEXT(pt_buffer_text(&self->line))));
 }
 

@@ -54,10 +54,4 @@ static inline bool is_cpu(int64_t cpu)
     return cpu >= 0 && cpu < PT_MAX_CPUS;
 }
 
-/* A tid, pid or CPU, which is negative when unknown. */
-static inline pt_value id_value(int64_t id)
-{
-    return id < 0 ? PT_NONE : PT_INT(id);
-}
-
 #endif

@@ -116,9 +116,9 @@ static void begin_row(struct timehist *self, const pt_event *event, const pt_tas
 {
     pt_value *cells = self->cells;
     cells[TIME] = PT_UINT(event->time);
-    cells[CPU] = id_value(event->cpu);
-    cells[TID] = id_value(task->tid);
-    cells[PID] = id_value(task->pid);
+    cells[CPU] = PT_ID(event->cpu);
+    cells[TID] = PT_ID(task->tid);
+    cells[PID] = PT_ID(task->pid);
     cells[COMM] = PT_NAME(task->comm);
     cells[OFF] = cells[DELAY] = cells[RUN] = cells[STATE] = PT_NONE;
     if (!self->shown[NOTE])
@@ -176,7 +176,7 @@ static void show_switch(struct timehist *self, const pt_event *event, pt_task *p
     if (state.letter != '?')
         self->cells[STATE] = PT_TEXT(((pt_text){letters, state.preempted ? 2 : 1}));
     if (self->shown[NEXT_TID]) {
-        self->cells[NEXT_TID] = id_value(next->tid);
+        self->cells[NEXT_TID] = PT_ID(next->tid);
         self->cells[NEXT_COMM] = PT_NAME(next->comm);
         note_task(self, "next ", next->tid, comm_of(next));
     }
@@ -216,7 +216,7 @@ static void on_deed(void *state, const pt_event *event)
               deed->from_cpu ? "migration"
               : interrupt    ? "irq_wakeup"
                              : "wakeup");
-    self->cells[TARGET_TID] = id_value(target->tid);
+    self->cells[TARGET_TID] = PT_ID(target->tid);
     self->cells[TARGET_COMM] = PT_TEXT(comm);
     note_task(self,
               deed->from_cpu ? "moved "

@@ -139,7 +139,7 @@ static void add_thread(void *state, pt_task *task)
     uint64_t known = time[RUNNING] + time[RUNNABLE] + time[SLEEPING] + time[BLOCKED];
     uint64_t span = PT_MAX(clipped(self, thread->first, end), known); /* events may come late */
     pt_add_row(self->thread_table,
-               PT_VALUES(PT_INT(task->tid), id_value(task->pid), PT_NAME(task->comm),
+               PT_VALUES(PT_INT(task->tid), PT_ID(task->pid), PT_NAME(task->comm),
                          PT_UINT(time[RUNNING]), PT_UINT(time[RUNNABLE]), PT_UINT(time[SLEEPING]),
                          PT_UINT(time[BLOCKED]), PT_UINT(span - known), PT_UINT(span),
                          PT_UINT(thread->switches), PT_UINT(thread->preemptions),

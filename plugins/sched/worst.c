@@ -218,7 +218,7 @@ static void add_row(struct worst *self, const struct wait *wait)
     const struct share *instead = &wait->instead;
     bool known = instead->time > 0;
     pt_add_row(self->table,
-               PT_VALUES(PT_UINT(wait->duration), PT_UINT(wait->start), id_value(wait->cpu),
+               PT_VALUES(PT_UINT(wait->duration), PT_UINT(wait->start), PT_ID(wait->cpu),
                          PT_INT(wait->tid), PT_NAME(wait->comm), wait->cause, wait->waker_tid,
                          wait->waker_comm, known ? PT_INT(instead->holder.tid) : PT_NONE,
                          PT_NAME(instead->holder.comm), known ? PT_UINT(instead->time) : PT_NONE));

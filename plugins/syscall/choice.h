@@ -1,4 +1,4 @@
-/* What both reports share: the options that choose calls, and a cell. */
+/* What both reports share: the options that choose calls. */
 #ifndef SYSCALL_CHOICE_H
 #define SYSCALL_CHOICE_H
 
@@ -15,10 +15,5 @@
 const char *choice_filter(pt_run *run);
 /* Whether --call lets this one through. */
 bool choice_has_call(pt_run *run, const char *name);
-
-static inline pt_value id_value(int32_t id)
-{
-    return id < 0 ? PT_NONE : PT_INT(id);
-}
 
 #endif

@@ -1,4 +1,5 @@
 /* `ptrace syscall summary`: the count, errors and time of each system call. */
+#include "../common/leaders.h"
 #include "call.h"
 #include "choice.h"
 
@@ -29,20 +30,9 @@ struct summary {
     pt_run *run;
     enum grouping by;
     pt_result *calls, *errors, *unfinished, *in_progress;
-    pt_map *leaders; /* held, by pid, for threads that outlive theirs */
+    pt_map *leaders;
     struct cached_row cache[CACHED_ROWS];
 };
-
-static pt_value leader_of(struct summary *self, int32_t pid)
-{
-    pt_task *leader = pid > 0 ? pt_task_hold(pt_find_task(self->run, pid)) : NULL;
-    pt_task **last = pt_map_insert(self->leaders, PT_WORDS((uint64_t)pid), NULL);
-    if (leader) {
-        pt_task_drop(*last);
-        *last = leader;
-    }
-    return *last ? PT_TASK(*last) : PT_NONE;
-}
 
 /* `detail` is the key after the call's name, in the tables that have one. */
 static pt_group *row_in(struct summary *self, pt_result *table, const pt_event *event,
@@ -51,11 +41,11 @@ static pt_group *row_in(struct summary *self, pt_result *table, const pt_event *
     pt_task *task = event->task;
     pt_value key[MAX_KEYS] = {PT_NAME(task->comm)};
     if (self->by == BY_THREAD) {
-        key[0] = id_value(task->tid);
+        key[0] = PT_ID(task->tid);
         key[1] = PT_TASK(task);
     } else if (self->by == BY_PROCESS) {
-        key[0] = id_value(task->pid);
-        key[1] = leader_of(self, task->pid);
+        key[0] = PT_ID(task->pid);
+        key[1] = leader_of(self->run, self->leaders, task->pid);
     }
     size_t count = groupings[self->by].count;
     key[count] = PT_NAME(syscall_call_of(event)->name);
@@ -94,10 +84,9 @@ static void count_unfinished(struct summary *self, const pt_event *event)
     const struct syscall_call *call = syscall_call_of(event);
     pt_group_add(row_in(self, self->unfinished, event, PT_NONE), 1);
     if (call->in_progress)
-        pt_add_row(self->in_progress,
-                   PT_VALUES(id_value(event->task->tid), PT_NAME(event->task->comm),
-                             PT_NAME(call->name), PT_UINT(call->interval.start),
-                             PT_UINT(call->interval.duration)));
+        pt_add_row(self->in_progress, PT_VALUES(PT_ID(event->task->tid), PT_NAME(event->task->comm),
+                                                PT_NAME(call->name), PT_UINT(call->interval.start),
+                                                PT_UINT(call->interval.duration)));
 }
 
 static void on_call(void *state, const pt_event *event)
@@ -138,7 +127,7 @@ static void start(pt_run *run, void *state)
 {
     struct summary *self = state;
     self->run = run;
-    self->leaders = pt_map_new(1, sizeof(pt_task *));
+    self->leaders = leaders_new();
     while (strcmp(groupings[self->by].name, pt_option_text(run, "by")) != 0)
         self->by++;
     declare_results(run, self);
@@ -148,9 +137,7 @@ static void start(pt_run *run, void *state)
 static void release(void *state)
 {
     struct summary *self = state;
-    for (size_t i = 0; i < pt_map_count(self->leaders); i++)
-        pt_task_drop(*(pt_task **)pt_map_value_at(self->leaders, i));
-    pt_map_free(self->leaders);
+    leaders_free(self->leaders);
 }
 
 PT_PLUGIN(.name = "syscall.summary", .summary = "The count, errors and time of each system call",

@@ -144,7 +144,7 @@ static void on_call(void *state, const pt_event *event)
     pt_add_row(self->rows,
                PT_VALUES(PT_UINT(span->start),
                          !span->open || call->in_progress ? PT_UINT(span->duration) : PT_NONE,
-                         id_value(task->pid), id_value(task->tid), PT_NAME(task->comm),
+                         PT_ID(task->pid), PT_ID(task->tid), PT_NAME(task->comm),
                          PT_TEXT(pt_buffer_text(line)), PT_NAME(call->name), PT_INT(call->number),
                          PT_TEXT(((pt_text){line->data + first, length})), PT_KNOWN(call->ret),
                          PT_NAME(error), PT_BOOL(call->failed), PT_BOOL(span->open),

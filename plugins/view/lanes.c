@@ -1,7 +1,5 @@
 #include "lanes.h"
 
-#include "../sched/switches.h"
-
 #include <stdlib.h>
 
 enum { FIRST_GRAIN = 1000 };
@@ -132,7 +130,7 @@ static void write_slice(pt_result *table, const struct slice *slice)
     enum { DETAILS = 6, TIMES = 10 };
     pt_value row[TIMES + SLICE_MERGED] = {PT_UINT(slice->start), PT_UINT(slice->duration),
                                           PT_UINT(slice->kind),  PT_UINT(slice->flags),
-                                          id_value(slice->cpu),  id_value(slice->other)};
+                                          PT_ID(slice->cpu),     PT_ID(slice->other)};
     if (slice->kind == SLICE_MERGED) {
         for (size_t i = 0; i < SLICE_MERGED; i++)
             row[TIMES + i] = PT_UINT(slice->time_in[i]);
@@ -149,7 +147,7 @@ void lanes_write(const struct lanes *self)
     for (size_t i = 0; i < self->all.count; i++) {
         const struct lane *lane = self->all.items[i];
         pt_add_row(self->lane_table,
-                   PT_VALUES(PT_UINT(lane->kind), id_value(lane->id), id_value(lane->pid),
+                   PT_VALUES(PT_UINT(lane->kind), PT_ID(lane->id), PT_ID(lane->pid),
                              PT_NAME(lane->comm), PT_UINT(lane->slices.count)));
         for (size_t j = 0; j < lane->slices.count; j++)
             write_slice(self->slice_table, &lane->slices.items[j]);

@@ -2,24 +2,10 @@
 #include "event/print/printer.h"
 
 #include "base/text.h"
+#include "event/array.h"
 #include "event/catalog.h"
 #include "event/print/binary.h"
 #include "event/print/ftrace.h"
-
-static void put_array(pt_buffer *out, const pt_event *event, const pt_field *field)
-{
-    pt_put_char(out, '[');
-    for (size_t i = 0, count = pt_array_length(event, field); i < count; i++) {
-        if (i)
-            pt_put_char(out, ',');
-        int64_t element = pt_array_at(event, field, i);
-        if (field->is_signed)
-            pt_put_int(out, element);
-        else
-            pt_put_uint(out, (uint64_t)element);
-    }
-    pt_put_char(out, ']');
-}
 
 static void put_stack(pt_buffer *out, const pt_stack *stack, const struct print_namer *namer)
 {

@@ -2,8 +2,8 @@
  * Results. A handler declares them in `start` and fills them; ptrace sorts them and writes them in
  * the format that the user chose.
  *
- *     pt_result *latency = pt_stats(run, "latency", .keys = PT_COLUMNS({"comm"}), .unit =
- * PT_UNIT_NS); pt_add(latency, PT_VALUES(PT_NAME(event->task->comm)), duration);
+ *     pt_result *waits = pt_stats(run, "waits", .keys = PT_COLUMNS({"comm"}), .unit = PT_UNIT_NS);
+ *     pt_add(waits, PT_VALUES(PT_NAME(event->task->comm)), duration);
  */
 #ifndef PTRACE_RESULT_H
 #define PTRACE_RESULT_H

@@ -82,4 +82,7 @@ static inline pt_value pt_known_value(int64_t number)
     return number == PT_UNKNOWN ? PT_NONE : PT_INT(number);
 }
 
+/* A tid, pid or CPU: PT_NONE if it is negative. The argument is evaluated twice. */
+#define PT_ID(id) ((id) < 0 ? PT_NONE : PT_INT(id))
+
 #endif
