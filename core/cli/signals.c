@@ -72,7 +72,8 @@ static void stop_in_order(int number)
     if (!asked_to_end()) {
         first_time = monotonic_ns();
         first_signal = number;
-        if ((call_at_signal = script_current_call()))
+        call_at_signal = script_current_call();
+        if (call_at_signal != 0)
             set_alarm();
     } else if (monotonic_ns() - first_time > REPEAT_MS * NS_PER_MS) {
         die_soon(number);
