@@ -13,6 +13,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Each process that maps a dump gets its own copy, so without a limit the cost is a product. */
+enum { MAX_READ_AGAIN = 2 << 20 };
+
 static struct runtime *runtime_of(struct jit *jit, int32_t pid)
 {
     if (!jit->runtimes)
@@ -79,9 +82,22 @@ static FILE *open_rest(const char *path, struct jit_file *file)
     return stream;
 }
 
+static bool was_read_before(struct jit *jit, const struct image *image)
+{
+    if (!jit->dumps_read)
+        jit->dumps_read = pt_map_new(3, 0);
+    bool is_new;
+    pt_map_insert(jit->dumps_read, PT_WORDS((uintptr_t)image->path, image->device, image->inode),
+                  &is_new);
+    return !is_new;
+}
+
 static void read_dump(struct jit *jit, struct runtime *runtime)
 {
-    if (!runtime->dump_read_at && !stored_jitdump(jit->stored, &runtime->dump))
+    bool again = !runtime->dump_read_at && was_read_before(jit, runtime->dump_image);
+    if (again && jit->read_again > MAX_READ_AGAIN)
+        runtime->dump.problem = "too many processes share it";
+    else if (!runtime->dump_read_at && !stored_jitdump(jit->stored, &runtime->dump))
         runtime->dump_path = find_jitdump(jit, runtime->dump_image);
     runtime->dump_read_at = is_live(jit) ? monotonic_ns() : UINT64_MAX;
     FILE *stream = open_rest(runtime->dump_path, &runtime->dump);
@@ -89,6 +105,8 @@ static void read_dump(struct jit *jit, struct runtime *runtime)
         jitdump_read(&runtime->dump, stream);
         fclose(stream);
     }
+    for (size_t i = 0; again && i < runtime->dump.functions.count; i++)
+        jit->read_again += 1 + runtime->dump.functions.items[i]->line_count;
 }
 
 static void read_map(struct jit *jit, struct runtime *runtime)
@@ -159,7 +177,7 @@ const char *jit_problem(struct jit *jit, const struct image *image)
     const struct runtime *runtime = runtime_of(jit, image->pid);
     if (runtime->dump.problem)
         return intern_format("its jitdump: %s", runtime->dump.problem);
-    if (runtime->dump_image && !runtime->dump_path)
+    if (runtime->dump_image && !runtime->dump_path && !runtime->dump.functions.count)
         return "the jitdump that its process wrote is not found";
     if (runtime->dump_image)
         return shares_clock(jit, runtime) ? "not in its jitdump"
@@ -184,4 +202,5 @@ void jit_release(struct jit *jit)
         free(runtime);
     }
     pt_map_free(jit->runtimes);
+    pt_map_free(jit->dumps_read);
 }

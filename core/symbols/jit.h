@@ -15,6 +15,8 @@ struct jit {
     const struct keeper *keeper; /* may be NULL */
     const struct stored *stored; /* may be NULL */
     pt_map *runtimes;            /* pid -> struct runtime * */
+    pt_map *dumps_read;          /* the path, device and inode of each */
+    uint64_t read_again;         /* functions and lines, of dumps that had been read before */
     bool has_dumps;
 };
 

@@ -65,7 +65,7 @@ void jit_layout_contest(struct jit_layout *layout, const struct jit_file *file)
                 break;
             struct jit_function *other = file->functions.items[below->offset >> 32];
             if (other->contested || other->start != function->start ||
-                strcmp(other->name, function->name) != 0)
+                (other->name != function->name && strcmp(other->name, function->name) != 0))
                 other->contested = function->contested = true;
             end = below->start;
         }

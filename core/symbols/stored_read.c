@@ -156,8 +156,9 @@ static void take_function(const struct stored *stored, struct cursor *in, struct
             lines[i] = line;
     }
     function.lines = lines;
-    if (file && name)
-        jit_file_add(file, function, pt_name_text(name));
+    function.name = name && name->length ? name->data : NULL; /* shared, as many may have it */
+    if (file)
+        jit_file_add(file, function, (pt_text){0});
 }
 
 static void index_functions(struct stored *stored, struct cursor *in, const size_t *numbers,

@@ -19,6 +19,9 @@
 enum {
     SECTION_VERSION = 1,
     MAX_CONTENTS = 256 << 20,
+    /* Each few bytes of the contents become an entry in a map, so events' allowance is too much. */
+    SMALL_CONTENTS = 1 << 20,
+    MAX_RATIO = 1000,
     MAX_SECTION = MAX_CONTENTS + (MAX_CONTENTS >> 6),
     TRAILER_SIZE = sizeof(uint64_t) + MAGIC_SIZE,
     PIECE_HEAD = RECORD_HEADER_SIZE + MAGIC_SIZE,
@@ -94,6 +97,8 @@ static const char *unpack(struct cursor in, struct source *source)
         return "their header is impossible";
     if (size > MAX_CONTENTS)
         return intern_format("they are larger than %d MiB, which is the limit", MAX_CONTENTS >> 20);
+    if (size > SMALL_CONTENTS + (uint64_t)MAX_RATIO * packed.left)
+        return "they would unpack to more than 1,000 times their size, which is the limit";
     pt_buffer *contents = &source->stored_symbols;
     size_t got = ZSTD_decompress(pt_reserve(contents, size), size, packed.at, packed.left);
     if (got != size)

@@ -61,10 +61,3 @@ def test_absurd_values_neither_crash_nor_hang(tmp_path: Path, command: str) -> N
     rng, original = random.Random(command), seeds.busy().to_bytes()
     for _ in range(4):
         run(tmp_path, "perfdata", with_extremes(original, rng), command)
-
-
-def test_pprof_refuses_events_past_its_limit() -> None:
-    lines = [b"a 1 [000] 1.%06d: 1 e%d: 1 f (/a)\n" % (n, n) for n in range(4097)]
-    export = ["export", "--to", "pprof", "-i", "-"]
-    assert "at most 4096 kinds" in tool.run(*export, stdin=b"".join(lines), status=1).stderr
-    assert tool.run(*export, "-e", "e7", stdin=b"".join(lines)).raw

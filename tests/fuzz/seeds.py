@@ -199,9 +199,9 @@ def symbols() -> Seeds:
     yield data + rules + images + places + varints(2, 5, CODE, 64, 3, 1, 0, 4, 7)
 
 
-def symbol_section(contents: bytes) -> bytes:
-    """Its zstd frame has one stored block, and no checksum."""
-    frame = b"\x28\xb5\x2f\xfd\x00\x48" + u32(len(contents) << 3 | 1)[:3] + contents
+def symbol_section(contents: bytes, frame: bytes = b"") -> bytes:
+    """Unless it is given, its zstd frame has one stored block, and no checksum."""
+    frame = frame or b"\x28\xb5\x2f\xfd\x00\x48" + u32(len(contents) << 3 | 1)[:3] + contents
     section = b"PTRSYMBS" + u64(1, len(contents), len(frame)) + frame + bytes(-len(frame) % 8)
     return section + u64(len(section)) + b"PTRSYEND"
 

@@ -162,6 +162,9 @@ static const char *build_index(struct indexer *indexer, size_t enough)
     block->entries = resize(NULL, indexer->capacity * sizeof *block->entries);
     block->count = 0;
     const char *fault = index_records(indexer, enough);
+    /* Control records can cut a file into many tiny blocks, which may all wait their turn. */
+    if (block->count < indexer->capacity / 8)
+        block->entries = resize(block->entries, block->count * sizeof *block->entries);
     sort_entries(block->entries, block->count);
     block->first_time = block->count ? block->entries[0].time : 0;
     return fault;
