@@ -63,7 +63,8 @@ static bool has_stamp(const char *path, const char *stamp)
     return same;
 }
 
-/* Programs that the kernel compiles come and go, and a table whose addresses are hidden is no use.
+/*
+ * Programs that the kernel compiles come and go, and a table whose addresses are hidden is no use.
  */
 static bool write_copy(const char *path, const char *stamp)
 {

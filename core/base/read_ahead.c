@@ -17,7 +17,8 @@ struct read_ahead {
     size_t added, taken;
 };
 
-bool start_worker(pthread_t *thread, void *(*work)(void *), void *context)
+/* Starts a thread that leaves the process's signals to the main one. */
+static bool start_worker(pthread_t *thread, void *(*work)(void *), void *context)
 {
     sigset_t blocked, before;
     sigfillset(&blocked);

@@ -15,7 +15,4 @@ struct read_ahead *read_ahead_start(producer *produce, void *context);
 /* The producer's next item. After NULL the thread has ended, and `ahead` is freed. */
 void *read_ahead_take(struct read_ahead *ahead);
 
-/* Starts a thread that leaves the process's signals to the main one. */
-bool start_worker(pthread_t *thread, void *(*work)(void *), void *context);
-
 #endif

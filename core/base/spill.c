@@ -1,4 +1,5 @@
-/* Each copy has pages of its own, and a map holds many copies, as a process may have only so many.
+/*
+ * Each copy has pages of its own, and a map holds many copies, as a process may have only so many.
  */
 #include "base/spill.h"
 

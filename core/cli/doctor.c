@@ -1,4 +1,5 @@
-/* The doctor command: tries what tracing needs, and changes nothing. A check gives a cure, or NULL.
+/*
+ * The doctor command: tries what tracing needs, and changes nothing. A check gives a cure, or NULL.
  */
 #include "base/file.h"
 #include "base/intern.h"

@@ -1,4 +1,5 @@
-/* `ptrace flamegraph`: short for collapse, offcpu or diff, with their stacks written as a picture.
+/*
+ * `ptrace flamegraph`: short for collapse, offcpu or diff, with their stacks written as a picture.
  */
 #include "base/text.h"
 #include "cli/analysis.h"

@@ -5,7 +5,8 @@
 #include <ptrace/plugin.h>
 
 void put_options(pt_buffer *out, const char *heading, const pt_option *options);
-/* The usage line, summary, help, options and example. `operands` follow the options in the first.
+/*
+ * The usage line, summary, help, options and example. `operands` follow the options in the first.
  */
 void put_description(pt_buffer *out, const char *command, const char *operands,
                      const pt_plugin *about);

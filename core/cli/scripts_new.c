@@ -1,4 +1,5 @@
-/* `ptrace scripts new`: a handler that reads no event, and writes a script for the input's types.
+/*
+ * `ptrace scripts new`: a handler that reads no event, and writes a script for the input's types.
  */
 #include "base/intern.h"
 #include "base/output.h"

@@ -1,6 +1,7 @@
 /* Checks a format file's lines, and has libtraceevent parse a clean copy of them. */
 #include "event/format.h"
 
+#include "base/scan.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -8,27 +9,12 @@
 
 enum { MAX_FIELDS = 1024, MAX_DECLARATION = 512, MAX_DIGITS = 6 };
 
-static pt_text skip(pt_text text, size_t count)
-{
-    return (pt_text){text.data + count, text.length - count};
-}
-
-static pt_text trim(pt_text text)
-{
-    while (text.length && isspace((unsigned char)text.data[0]))
-        text = skip(text, 1);
-    while (text.length && isspace((unsigned char)text.data[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 static bool take_label(pt_text *text, const char *label)
 {
-    size_t length = strlen(label);
-    *text = trim(*text);
-    if (text->length < length || memcmp(text->data, label, length) != 0)
+    *text = text_trim(*text);
+    if (!take_prefix(text, label))
         return false;
-    *text = trim(skip(*text, length));
+    *text = text_trim(*text);
     return true;
 }
 
@@ -128,7 +114,7 @@ static bool put_field(pt_buffer *out, pt_text line)
     pt_put_char(out, ';');
     if (!put_property(out, &line, "offset:") || !put_property(out, &line, "size:"))
         return false;
-    if (trim(line).length && !put_property(out, &line, "signed:"))
+    if (text_trim(line).length && !put_property(out, &line, "signed:"))
         return false;
     pt_put_char(out, '\n');
     return true;

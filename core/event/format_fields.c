@@ -1,6 +1,7 @@
 /* Turns libtraceevent's fields into ours. */
 #include "event/format.h"
 
+#include "base/scan.h"
 #include "base/text.h"
 
 /* No perf record or ring buffer page holds more. */
@@ -19,7 +20,7 @@ static bool has_word(const char *type, const char *words)
         if (word.length > 2 && starts_with(word.data, "__"))
             word = (pt_text){word.data + 2, word.length - 2};
         for (pt_text list = pt_text_of(words); text_split(&list, ' ', &wanted);)
-            if (word.length == wanted.length && memcmp(word.data, wanted.data, word.length) == 0)
+            if (same_text(word, wanted))
                 return true;
     }
     return false;

@@ -6,7 +6,8 @@
 
 struct kernel_abi local_abi(void);
 
-/* Where tracefs is, once it is known to be readable. Otherwise NULL, and the error names the cure.
+/*
+ * Where tracefs is, once it is known to be readable. Otherwise NULL, and the error names the cure.
  */
 const char *local_tracing_folder(struct error *error);
 

@@ -1,4 +1,5 @@
-/* Hands counts over to a source that can keep them itself, and adds what it finds to the results.
+/*
+ * Hands counts over to a source that can keep them itself, and adds what it finds to the results.
  */
 #include "base/intern.h"
 #include "base/text.h"

@@ -28,7 +28,8 @@ struct descriptors {
  */
 bool descriptors_open(struct descriptors *descriptors, struct target *target,
                       struct live_events *events, struct error *error);
-/* Applies the filters, also one that hides ptrace's own threads, and starts all but a workload's.
+/*
+ * Applies the filters, also one that hides ptrace's own threads, and starts all but a workload's.
  */
 bool descriptors_enable(struct descriptors *descriptors, const struct live_events *events,
                         struct error *error);

@@ -144,7 +144,8 @@ static pt_build_id read_build_id(const char *path, uint64_t inode)
     return id;
 }
 
-/* Like the kernel's own records, these carry a build id in place of the inode where there is one.
+/*
+ * Like the kernel's own records, these carry a build id in place of the inode where there is one.
  */
 static unsigned add_build_id(struct describer *self, struct map_body *map, const char *path)
 {

@@ -208,7 +208,8 @@ void event_open(lua_State *lua);
 void event_index_fields(lua_State *lua, const pt_type *type, struct field_index *index);
 /* The pt_handler of every subscription; its state is a binding. */
 void event_deliver(void *state, const pt_event *event);
-/* The same, with the `extra` values on top as further arguments. Leaves `results` unless it fails.
+/*
+ * The same, with the `extra` values on top as further arguments. Leaves `results` unless it fails.
  */
 bool event_call(struct binding *binding, const pt_event *event, int extra, int results);
 

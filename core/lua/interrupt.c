@@ -1,4 +1,5 @@
-/* Lets a signal handler see whether a script is running, and break into it, at no cost to a call.
+/*
+ * Lets a signal handler see whether a script is running, and break into it, at no cost to a call.
  */
 #include "binding.h"
 #include "script.h"

@@ -46,7 +46,8 @@ struct stack_tree {
 void stack_tree_init(struct stack_tree *tree, struct names *names, bool inverted);
 void stack_tree_release(struct stack_tree *tree);
 
-/* These find or make the last node of a path, and add no weight: of a row's keys, or of one cell.
+/*
+ * These find or make the last node of a path, and add no weight: of a row's keys, or of one cell.
  */
 uint32_t stack_tree_row_node(struct stack_tree *tree, const struct table *table,
                              const pt_value *cells);

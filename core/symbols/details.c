@@ -5,7 +5,7 @@
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
 
-struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame)
+static struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame)
 {
     struct frame_details **details = &frame_of(frame)->details;
     if (!*details)

@@ -1,4 +1,5 @@
-/* The finders for a file that is no longer at its path, or never was, but whose build id is known.
+/*
+ * The finders for a file that is no longer at its path, or never was, but whose build id is known.
  */
 #include "symbols/binary.h"
 

@@ -1,4 +1,5 @@
-/* The finders that go by the recorded path: on this machine, in its containers, or under --symfs.
+/*
+ * The finders that go by the recorded path: on this machine, in its containers, or under --symfs.
  */
 #include "symbols/binary.h"
 

@@ -1,4 +1,5 @@
-/* The places that file things by build id: the .build-id folders under /usr/lib, and perf's cache.
+/*
+ * The places that file things by build id: the .build-id folders under /usr/lib, and perf's cache.
  */
 #ifndef SYMBOLS_ID_INDEX_H
 #define SYMBOLS_ID_INDEX_H

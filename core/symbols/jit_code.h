@@ -47,7 +47,8 @@ struct jit_function *jit_file_add(struct jit_file *file, struct jit_function fun
                                   pt_text name);
 void jit_file_release(struct jit_file *file);
 
-/* Which of a file's functions lies where: a later one replaces what it overlaps. Zeroed is empty.
+/*
+ * Which of a file's functions lies where: a later one replaces what it overlaps. Zeroed is empty.
  */
 struct jit_layout {
     struct spaces *spaces;

@@ -1,6 +1,7 @@
 /* Parses lines of "address type name [module]". A symbol ends where the next one starts. */
 #include "symbols/kallsyms.h"
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "symbols/lines.h"
 
@@ -68,7 +69,7 @@ static struct module *current_module(struct kallsyms *kallsyms, pt_text name)
 {
     size_t count = kallsyms->modules.count;
     const pt_name *last = count ? kallsyms->modules.items[count - 1].name : NULL;
-    if (!last || last->length != name.length || memcmp(last->data, name.data, name.length) != 0)
+    if (!last || !same_text(pt_name_text(last), name))
         *PT_PUSH(kallsyms->modules) = (struct module){pt_intern(name), UINT64_MAX};
     return &kallsyms->modules.items[kallsyms->modules.count - 1];
 }

@@ -2,6 +2,7 @@
 #include "symbols/lines.h"
 
 #include "base/cursor.h"
+#include "base/scan.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,22 +21,15 @@ struct reader {
     char raw[CHUNK], text[2 * CHUNK];
 };
 
-static bool is_space(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
-}
-
 static bool take_line(struct reader *reader, const char *start, const char *end)
 {
-    if (!reader->line_number++ && end - start >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
-        start += 3;
-    while (start < end && is_space(*start))
-        start++;
-    while (start < end && is_space(end[-1]))
-        end--;
-    if (start == end || *start == '#')
+    pt_text line = {start, (size_t)(end - start)};
+    if (!reader->line_number++)
+        take_prefix(&line, "\xef\xbb\xbf");
+    line = without_trailing_blanks(without_leading_blanks(line));
+    if (!line.length || *line.data == '#')
         return true;
-    const char *fault = reader->handler(reader->state, (pt_text){start, (size_t)(end - start)});
+    const char *fault = reader->handler(reader->state, line);
     return !fault ||
            fail(reader->error, "%s: line %zu: %s", reader->path, reader->line_number, fault);
 }

@@ -110,7 +110,6 @@ struct binary *binary_of(struct symbols *symbols, struct image *image)
 const pt_frame *adopt_frame(struct symbols *symbols, struct given_frame *given);
 
 /* details.c */
-struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame);
 /* NULL when there is none; lacks_unwind_table() then says whether that is by design. */
 const struct unwind_rule *unwind_rule_of(struct symbols *symbols, const pt_frame *frame,
                                          size_t register_count);

@@ -1,6 +1,7 @@
 /* Loading only sorts. Aliases are weighed, and names demangled, for the symbols that are hit. */
 #include "symbols/table.h"
 
+#include "base/search.h"
 #include "symbols/demangle.h"
 
 #include <stdlib.h>
@@ -39,20 +40,6 @@ static void sort_by_address(struct symbol *symbols, size_t count)
     free(spare);
 }
 
-/* How many of the first `count` symbols, which are in order, start at or before the address. */
-static size_t count_up_to(const struct symbol *symbols, size_t count, uint64_t address)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (symbols[middle].start <= address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* All of kallsyms but its modules is in order already, so only the tail that is not gets sorted. */
 void table_sort(struct table *table)
 {
@@ -65,7 +52,7 @@ void table_sort(struct table *table)
     uint64_t lowest = UINT64_MAX;
     for (size_t i = ordered; i < count; i++)
         lowest = PT_MIN(lowest, symbols[i].start);
-    size_t placed = count_up_to(symbols, ordered, lowest);
+    size_t placed = COUNT_UP_TO(symbols, ordered, start, lowest);
     sort_by_address(symbols + placed, count - placed);
 }
 
@@ -108,7 +95,7 @@ static struct match chosen_alias(struct table *table, size_t last)
 struct match table_find(struct table *table, uint64_t address)
 {
     const struct symbol *symbols = table->symbols.items;
-    size_t before = count_up_to(symbols, table->symbols.count, address);
+    size_t before = COUNT_UP_TO(symbols, table->symbols.count, start, address);
     const struct symbol *found = NULL;
     for (size_t skipped = 0; skipped < PT_MIN(before, MAX_NESTED) && (!found || found->label);
          skipped++) {
@@ -116,7 +103,7 @@ struct match table_find(struct table *table, uint64_t address)
         if (address - symbol->start < symbol->size && !(symbol->open_ended && skipped))
             found = symbol;
     }
-    return found ? chosen_alias(table, count_up_to(symbols, before, found->start) - 1)
+    return found ? chosen_alias(table, COUNT_UP_TO(symbols, before, start, found->start) - 1)
                  : (struct match){0};
 }
 

@@ -1,4 +1,5 @@
-/* Runs an unwind rule. A rule is untrusted, so it has no jumps and can reach only the stack's copy.
+/*
+ * Runs an unwind rule. A rule is untrusted, so it has no jumps and can reach only the stack's copy.
  */
 #include "symbols/unwind_rule.h"
 

@@ -20,7 +20,8 @@ static void read_event_update(struct recording *recording, struct cursor body)
         name_event_by_id(recording, id, cursor_text(&body, body.left));
 }
 
-/* Says which CPU and thread (-1 for all) each event was opened on. Side-band events do not count.
+/*
+ * Says which CPU and thread (-1 for all) each event was opened on. Side-band events do not count.
  */
 static void read_id_index(struct recording *recording, struct cursor body)
 {

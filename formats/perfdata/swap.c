@@ -42,7 +42,8 @@ static void swap_words(struct swapper *swapper, uint64_t count)
         swap_number(swapper, 8);
 }
 
-/* Bit fields fill a word from its other end. `widths` has each one's, and the rest are single bits.
+/*
+ * Bit fields fill a word from its other end. `widths` has each one's, and the rest are single bits.
  */
 static void swap_bit_fields(struct swapper *swapper, const char *widths)
 {
@@ -98,7 +99,8 @@ static void swap_branches(struct swapper *swapper, uint64_t kinds)
     swap_words(swapper, kinds & BRANCH_SAMPLE_COUNTERS ? count : 0);
 }
 
-/* All that follows the user's stack is whole words, but for hardware trace data, which is not read.
+/*
+ * All that follows the user's stack is whole words, but for hardware trace data, which is not read.
  */
 static void swap_sample(struct swapper *swapper, const struct layout *layout)
 {

@@ -1,6 +1,8 @@
 /* perf script's layout, to the column: other programs parse it. */
 #include "script/script.h"
 
+#include "base/clock.h"
+
 enum { COMM_WIDTH = 16, ID_WIDTH = 5, SECONDS_WIDTH = 5, PERIOD_WIDTH = 10, ADDRESS_WIDTH = 16 };
 
 static const uint32_t CONTEXT = SHOW_COMM | SHOW_TID | SHOW_CPU | SHOW_TIME;
@@ -91,7 +93,6 @@ static void put_task(pt_buffer *out, const pt_task *task, uint32_t fields, bool 
 static void put_context(struct script *script, const pt_event *event, uint32_t fields,
                         bool with_stack)
 {
-    enum { NS_PER_SECOND = 1000000000 };
     pt_buffer *out = script->out;
     put_task(out, event->task, fields, with_stack);
     if ((fields & SHOW_CPU) && event->cpu >= 0) {

@@ -4,6 +4,8 @@
  */
 #include "sql/sql.h"
 
+#include "base/output.h"
+
 #define SUFFIXES PT_STRINGS(".db", ".sqlite", ".sqlite3")
 
 #ifdef HAVE_LIBSQLITE3
@@ -150,8 +152,7 @@ static bool open_file(struct database *self, const char *path)
 
 static bool open_spool(struct database *self)
 {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = temporary_folder();
     pt_put_format(new_text(self), "%s/ptrace-XXXXXX", folder);
     self->spool = mkostemp(self->text.data, O_CLOEXEC);
     if (self->spool < 0) {

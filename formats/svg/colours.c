@@ -1,4 +1,5 @@
-/* Colour tells a frame's kind or, against a baseline, its change. All bear dark text in any theme.
+/*
+ * Colour tells a frame's kind or, against a baseline, its change. All bear dark text in any theme.
  */
 #include "svg/flame.h"
 

@@ -1,4 +1,5 @@
-/* The SVG writer: gathers a run's first stacks result into a tree, and lays out the page around it.
+/*
+ * The SVG writer: gathers a run's first stacks result into a tree, and lays out the page around it.
  */
 #include "svg/svg.h"
 

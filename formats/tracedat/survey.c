@@ -98,7 +98,8 @@ void survey_events(struct trace *trace)
                 list_instances(trace, trace->kinds[id]->instances);
 }
 
-/* `trace-cmd record -e` keeps the formats that it enabled; other ways of recording keep them all.
+/*
+ * `trace-cmd record -e` keeps the formats that it enabled; other ways of recording keep them all.
  */
 void load_unfired(struct source *source, const char *name)
 {

@@ -1,4 +1,5 @@
-/* Each process's main thread, held in a map by pid, so that it names the threads that outlive it.
+/*
+ * Each process's main thread, held in a map by pid, so that it names the threads that outlive it.
  */
 #ifndef COMMON_LEADERS_H
 #define COMMON_LEADERS_H

@@ -1,4 +1,5 @@
-/* `ptrace diff`: each input's stacks are kept as lists of names, by which the two are then matched.
+/*
+ * `ptrace diff`: each input's stacks are kept as lists of names, by which the two are then matched.
  */
 #include "functions.h"
 #include "tally.h"

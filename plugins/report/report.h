@@ -39,7 +39,8 @@ pt_value sample_count(const struct profile_report *self, uint64_t count);
 /* Whether a name is, or matches, one of a list of globs. */
 bool patterns_match(struct patterns *patterns, const pt_name *name);
 
-/* Each of these takes NULL for an input without samples. The last two say whether they found any.
+/*
+ * Each of these takes NULL for an input without samples. The last two say whether they found any.
  */
 void show_flat(struct profile_report *self, const struct profile *profile);
 bool show_tree(struct profile_report *self, struct view *view, const struct profile *profile,

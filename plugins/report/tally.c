@@ -114,7 +114,8 @@ struct bucket tally_at(const struct tally *tally, const struct profile *profile,
                            amount->samples};
 }
 
-/* The site comes first: a precise event's stack was taken a little later, and may start elsewhere.
+/*
+ * The site comes first: a precise event's stack was taken a little later, and may start elsewhere.
  */
 const pt_frame *sampled_frame_of(pt_run *run, const struct bucket *bucket)
 {

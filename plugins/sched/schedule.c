@@ -172,7 +172,8 @@ static void end_sleep(struct schedule *self, pt_task *task, int32_t cpu, bool at
                        at_end && !woken);
 }
 
-/* The task is found on a CPU. If its switch-in is missing, a sleep that it was woken from stands.
+/*
+ * The task is found on a CPU. If its switch-in is missing, a sleep that it was woken from stands.
  */
 static inline void catch_up_sleep(struct schedule *self, pt_task *task, int32_t cpu)
 {

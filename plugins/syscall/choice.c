@@ -1,4 +1,5 @@
-/* Turns --call, --min and --failed into a filter, from which the publisher learns what to capture.
+/*
+ * Turns --call, --min and --failed into a filter, from which the publisher learns what to capture.
  */
 #include "choice.h"
 

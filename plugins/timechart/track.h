@@ -1,4 +1,5 @@
-/* One row's intervals in time order. Short neighbours are merged, so that their number is bounded.
+/*
+ * One row's intervals in time order. Short neighbours are merged, so that their number is bounded.
  */
 #ifndef TIMECHART_TRACK_H
 #define TIMECHART_TRACK_H

@@ -1,4 +1,5 @@
-/* The reports beside the timeline: bundled handlers, and histograms of the events that they read.
+/*
+ * The reports beside the timeline: bundled handlers, and histograms of the events that they read.
  */
 #ifndef VIEW_REPORTS_H
 #define VIEW_REPORTS_H

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* A task may sleep until the recording ends, so there is a limit to how far its record is sought.
+/*
+ * A task may sleep until the recording ends, so there is a limit to how far its record is sought.
  */
 enum { PATIENCE_BYTES = 1 << 30 };
 

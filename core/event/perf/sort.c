@@ -1,30 +1,17 @@
 /* A natural merge sort: a block's entries are already sorted runs, one for each CPU and round. */
 #include "base/memory.h"
+#include "base/search.h"
 #include "event/perf/block.h"
 
 #include <stdlib.h>
 
 enum { MAX_PENDING_RUNS = 64 };
 
-/* How many of the entries are at or before `time`. */
-static size_t count_until(const struct entry *entries, size_t count, uint64_t time)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (entries[middle].time <= time)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* Only where the two runs overlap in time does anything move. */
 static void merge(struct entry *start, struct entry *middle, const struct entry *end,
                   struct entry *scratch)
 {
-    struct entry *out = start + count_until(start, (size_t)(middle - start), middle->time);
+    struct entry *out = start + COUNT_UP_TO(start, (size_t)(middle - start), time, middle->time);
     const struct entry *left = scratch, *left_end = scratch + (middle - out), *right = middle;
     memcpy(scratch, out, (size_t)(middle - out) * sizeof *out);
     while (left < left_end && right < end) {

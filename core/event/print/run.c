@@ -1,4 +1,5 @@
-/* Runs a compiled print format. Where printf and the kernel differ, it follows printf, like perf.
+/*
+ * Runs a compiled print format. Where printf and the kernel differ, it follows printf, like perf.
  */
 #include "event/print/printer.h"
 
@@ -30,7 +31,8 @@ static void insert(pt_buffer *out, size_t at, char fill, size_t count)
     memset(out->data + at, fill, count);
 }
 
-/* Brings the text from `start` on to the step's width. Zeros go at `digits`, unless that is NULL.
+/*
+ * Brings the text from `start` on to the step's width. Zeros go at `digits`, unless that is NULL.
  */
 static void pad(pt_buffer *out, const struct step *step, const struct scope *scope, size_t start,
                 const size_t *digits)

@@ -123,7 +123,8 @@ static bool find_word(const struct bpf *bpf, const struct btf *types, const stru
     return false;
 }
 
-/* A task begins with its thread_info: TS_COMPAT is in x86's `status`, TIF_32BIT in arm64's `flags`.
+/*
+ * A task begins with its thread_info: TS_COMPAT is in x86's `status`, TIF_32BIT in arm64's `flags`.
  */
 static void find_abi_mark(const struct bpf *bpf, const struct btf *types,
                           struct task_layout *layout)

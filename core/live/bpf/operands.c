@@ -1,4 +1,5 @@
-/* Code that reads an event. A tracepoint's program is given the payload, a probe's the registers.
+/*
+ * Code that reads an event. A tracepoint's program is given the payload, a probe's the registers.
  */
 #include "base/intern.h"
 #include "base/text.h"

@@ -65,7 +65,7 @@ struct placed_probes read_probes(void)
     return probes;
 }
 
-bool probe_exists(const char *group, const char *event)
+static bool probe_exists(const char *group, const char *event)
 {
     const char *folder = local_tracing_folder(&(struct error){0});
     return folder && access(intern_format("%s/events/%s/%s", folder, group, event), F_OK) == 0;

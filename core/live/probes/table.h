@@ -21,7 +21,6 @@ struct placed_probes {
 bool check_probe_support(bool in_kernel, struct error *error);
 /* All that there are, once for each site; none if they cannot be read. */
 struct placed_probes read_probes(void);
-bool probe_exists(const char *group, const char *event);
 
 struct probe_naming {
     const char *group;
