@@ -175,7 +175,7 @@ def compile_c(output: Path, source: str | Path, *flags: str, cc: str | None = No
     if isinstance(source, str):
         text, source = source, output.with_name(f"{output.name}.c")
         source.write_text(text)
-    compiler = shlex.split(cc or os.environ.get("CC", "cc"))
+    compiler = shlex.split(cc or os.environ.get("CC") or "cc")
     subprocess.run([*compiler, "-o", str(output), str(source), *flags], check=True)
     return output
 
