@@ -18,7 +18,8 @@ fi
 # The compiler has a C library of its own, which must not mix with the sysroot's.
 export PLUGIN_CC="$triplet-gcc --sysroot=$root -B$root/usr/lib/$triplet \
 -isystem $root/usr/include/$triplet -isystem $root/usr/include"
-export EMULATOR="qemu-aarch64 -L $root"
+EMULATOR="$(command -v qemu-aarch64) -L $root"
+export EMULATOR
 PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$triplet/pkgconfig:$root/usr/share/pkgconfig \
     make BUILD="$build" CC="$PLUGIN_CC" CFLAGS=-O1 WERROR=1 test-programs "$build/ptrace.1"
 
