@@ -196,6 +196,8 @@ static void show_listing(struct lister *lister, const char *kinds)
     gather_events(&lister->listing, *kinds ? kinds : EVENT_KINDS);
     for (size_t i = 0; i < lister->patterns.count; i++)
         show_pattern(lister, lister->patterns.items[i]);
+    if (list_contains(kinds, '|', "pfm") && pfm_missing())
+        warning("to list the CPU's events, %s", pfm_missing());
     if (!lister->patterns.count && !show_matches(lister, MATCH_GLOB, "*"))
         warning("this machine has no events of that kind");
     if (lister->listing.no_tracefs.status != STATUS_OK &&

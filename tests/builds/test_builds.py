@@ -57,7 +57,7 @@ def recording(name: str) -> list[tool.Argument]:
         ("libseccomp-dev", ["syscall", "summary", *recording("syscalls-raw")]),
         ("libtracefs-dev", ["list", "tracepoint"]),
         ("libpfm4-dev", ["list", "pfm"]),
-        ("libiberty-dev", ["collapse", *recording("cpu-fp")]),
+        ("libiberty-dev", ["collapse", *recording("cpu-cxx")]),
         ("libbpf-dev", ["doctor"]),
     ],
 )
