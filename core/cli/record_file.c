@@ -17,16 +17,27 @@ static bool names_descriptor(const char *path)
            starts_with(path, "/proc/self/fd/");
 }
 
+/* Whoever recorded with sudo should be able to read the recording without it. */
+static void give_to_sudo_user(int fd)
+{
+    int64_t user, group;
+    if (geteuid() == 0 && parse_int(getenv("SUDO_UID") ?: "", &user) &&
+        parse_int(getenv("SUDO_GID") ?: "", &group) && fchown(fd, (uid_t)user, (gid_t)group) != 0)
+        warning("the recording stays root's, so read it with sudo: %m");
+}
+
 /* mkostemp() gives it mode 0600. */
 static int open_draft(struct record_file *file)
 {
     pt_buffer draft = {0};
     pt_put_format(&draft, "%s.XXXXXX", file->path);
     int fd = mkostemp(draft.data, O_CLOEXEC);
-    if (fd < 0)
+    if (fd < 0) {
         free(draft.data);
-    else
-        mark_unfinished(file->draft = draft.data);
+        return fd;
+    }
+    mark_unfinished(file->draft = draft.data);
+    give_to_sudo_user(fd);
     return fd;
 }
 

@@ -33,7 +33,7 @@ def print_cells(cells: list[str]) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def print_row(row: Row | LiveRow, events: int, target: int | None, found: Comparison) -> None:
+def print_row(row: Row | LiveRow, events: int, target: float | None, found: Comparison) -> None:
     ours, peer = found.ours, found.peer
     ratio = peer.seconds / ours.seconds
     print_cells(
@@ -43,7 +43,7 @@ def print_row(row: Row | LiveRow, events: int, target: int | None, found: Compar
             f"{events:,}",
             f"{ours.seconds * 1000:,.1f} ms",
             f"{peer.seconds * 1000:,.1f} ms",
-            f"{ratio:.1f}x",
+            f"{ratio:.{1 if ratio >= 2 else 2}f}x",
             f"{target}x" + " **missed**" * (ratio < target) if target else "",
             f"{ours.peak_mb:.0f} MB" + " **too much**" * (ours.peak_mb > MEMORY_LIMIT_MB),
             f"{peer.peak_mb:.0f} MB",
@@ -56,11 +56,12 @@ def run_row(row: Row | LiveRow, size: str) -> bool:
     """Whether the answers agree. A row that cannot run does not cost the others."""
     try:
         if isinstance(row, LiveRow):
-            (events, found), target = row.measure(), row.target
+            events, found = row.measure()
+            target: float | None = row.target
         else:
             data = row.recipe.input(size)
             events, found = data.events, compare(row, data)
-            target = row.target if size == "large" else SMALL_TARGET
+            target = row.target if size == "large" or row.yardstick else SMALL_TARGET
     except (SystemExit, subprocess.SubprocessError) as failure:
         print(f"{row.name} failed: {failure}", file=sys.stderr)
         return False

@@ -48,8 +48,9 @@ class Row:
     ours: Command
     peer: Command
     check: Callable[[Answers], str]
-    target: int | None = None  # how many times faster on a large input
+    target: float | None = None  # how many times faster on a large input
     prepare: Callable[[], object] | None = None
+    yardstick: bool = False  # the peer does another job, so a small input has the same target
 
 
 @dataclass(frozen=True)

@@ -333,3 +333,14 @@ def test_recording_for_a_plugin() -> None:
     plugin = tool.compile_plugin(Path("writes.so").resolve(), source)
     tool.run("record", "--for", plugin, "--", *SEVEN_WRITES.split())
     assert [row["event"] for row in tool.report("script").json_lines()] == [WRITE] * 7
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_under_sudo_the_file_is_the_callers(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("SUDO_UID", "65534")
+    monkeypatch.setenv("SUDO_GID", "65533")
+    tool.run("record", "-o", tmp_path / "perf.data", "--", "true")
+    status = (tmp_path / "perf.data").stat()
+    assert (status.st_uid, status.st_gid, status.st_mode & 0o777) == (65534, 65533, 0o600)

@@ -30,6 +30,24 @@ def check_path(answers: Answers) -> str:
 
 
 ROWS = [
-    Row("`offcpu`", "`ptrace collapse`", SCHED_STACKS, ["offcpu"], PEER, check_sleeps),
-    Row("`why`", "`ptrace collapse`", SCHED_STACKS, ["why", "bench-client"], PEER, check_path),
+    Row(
+        "`offcpu`",
+        "`ptrace collapse`",
+        SCHED_STACKS,
+        ["offcpu"],
+        PEER,
+        check_sleeps,
+        0.5,
+        yardstick=True,
+    ),
+    Row(
+        "`why`",
+        "`ptrace collapse`",
+        SCHED_STACKS,
+        ["why", "bench-client"],
+        PEER,
+        check_path,
+        0.5,
+        yardstick=True,
+    ),
 ]

@@ -60,5 +60,7 @@ ROWS = [
         ["flamegraph"],
         [tool.BINARY, "collapse"],
         check_graph,
+        0.83,
+        yardstick=True,
     ),
 ]

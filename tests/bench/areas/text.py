@@ -30,4 +30,14 @@ def check_samples(answers: Answers) -> str:
 
 
 TEXT = Printed(PROFILE.mode, PROFILE.record, PROFILE.round_events)
-ROWS = [Row("`collapse` of text", "`cat`", TEXT, ["collapse"], ["cat", INPUT], check_samples)]
+ROWS = [
+    Row(
+        "`collapse` of text",
+        "`cat`",
+        TEXT,
+        ["collapse"],
+        ["cat", INPUT],
+        check_samples,
+        yardstick=True,
+    )
+]
