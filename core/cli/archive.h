@@ -4,7 +4,7 @@
 
 #include "base/input.h"
 #include "cli/command.h"
-#include "symbols/keeper.h"
+#include "symbols/find/keeper.h"
 
 extern const struct command ARCHIVE_COMMAND;
 

@@ -5,7 +5,7 @@
 #include "cli/archive.h"
 #include "cli/record_file.h"
 #include "cli/signals.h"
-#include "perfdata/writer.h"
+#include "record/writer.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

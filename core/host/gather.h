@@ -3,7 +3,7 @@
 #define HOST_GATHER_H
 
 #include "host/host.h"
-#include "symbols/harvest.h"
+#include "symbols/stored/harvest.h"
 
 /* Of the job, set `symbols` and `report`. A thorough pass also warns of what it could not name. */
 bool gather_symbols(struct job job, struct source *source, struct crop *crop, struct error *error);

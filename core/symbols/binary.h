@@ -2,10 +2,10 @@
 #ifndef SYMBOLS_BINARY_H
 #define SYMBOLS_BINARY_H
 
-#include "symbols/debug_info.h"
-#include "symbols/elf_file.h"
+#include "symbols/dwarf/debug_info.h"
+#include "symbols/dwarf/unwind_rule.h"
+#include "symbols/elf/elf_file.h"
 #include "symbols/origin.h"
-#include "symbols/unwind_rule.h"
 
 #include <ptrace/stack.h>
 

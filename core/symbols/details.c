@@ -3,7 +3,7 @@
 #include "symbols/state.h"
 
 #include "symbols/binary.h"
-#include "symbols/demangle.h"
+#include "symbols/elf/demangle.h"
 
 static struct frame_details *details_of(struct symbols *symbols, const pt_frame *frame)
 {

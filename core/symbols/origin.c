@@ -3,7 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 
 #include <stdio.h>
 #include <sys/utsname.h>

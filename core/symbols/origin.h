@@ -4,8 +4,8 @@
 
 #include "event/source.h"
 #include "machine/space.h"
-#include "symbols/processes.h"
-#include "symbols/remote.h"
+#include "symbols/find/processes.h"
+#include "symbols/find/remote.h"
 
 #include <time.h>
 

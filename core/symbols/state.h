@@ -3,9 +3,9 @@
 #define SYMBOLS_STATE_H
 
 #include "base/intern.h"
-#include "symbols/jit.h"
-#include "symbols/kernel.h"
-#include "symbols/stored.h"
+#include "symbols/jit/jit.h"
+#include "symbols/kernel/kernel.h"
+#include "symbols/stored/stored.h"
 
 /* Whose memory an address is in. */
 enum realm {

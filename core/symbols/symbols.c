@@ -2,7 +2,7 @@
 #include "symbols/state.h"
 
 #include "symbols/binary.h"
-#include "symbols/keeper.h"
+#include "symbols/find/keeper.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 #include "perfdata/embed.h"
 
 #include "base/output.h"
-#include "perfdata/describe.h"
+#include "event/perf/record.h"
+#include "perfdata/layout.h"
+#include "perfdata/put.h"
 #include "perfdata/symbol_section.h"
 
 #include <errno.h>

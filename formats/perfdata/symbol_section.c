@@ -3,7 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "event/perf/block.h"
-#include "perfdata/describe.h"
+#include "perfdata/put.h"
 #include "perfdata/layout.h"
 #include "perfdata/swap.h"
 

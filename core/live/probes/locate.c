@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "symbols/elf_file.h"
+#include "symbols/elf/elf_file.h"
 
 #include <limits.h>
 #include <link.h>
