@@ -1,6 +1,7 @@
 """Event syntax, checked through the encodings that `list -v` shows, and `list` itself."""
 
 import ctypes.util
+import os
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,7 @@ def test_an_uncore_name_stands_for_all_its_boxes(tmp_path: Path) -> None:
 
 
 @pytest.mark.skipif(not ctypes.util.find_library("pfm"), reason="libpfm4 is not installed")
+@pytest.mark.skipif(tool.EMULATED or os.uname().machine != "x86_64", reason="the events are x86's")
 def test_libpfm_names(tmp_path: Path) -> None:
     (row,) = encode(tmp_path, "LLC_MISSES", LIBPFM_FORCE_PMU="snb")
     assert (row["type"], int(row["config"], 16), int(row["raw"], 16)) == (4, 0x412E, 0x53412E)

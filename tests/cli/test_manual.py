@@ -204,7 +204,7 @@ def test_commands(block: Block, scratch: Scratch) -> None:
         if program == "cc" and "-shared" in arguments:
             *flags, source, _, plugin = arguments
             flags = [flag.replace("-Icore", f"-I{tool.ROOT}/core") for flag in flags]
-            tool.compile_c(scratch.path(plugin), scratch.path(source), *flags)
+            tool.compile_c(scratch.path(plugin), scratch.path(source), *flags, cc=tool.PLUGIN_CC)
         elif program in ("ptrace", "build/ptrace"):
             reasons.append(why_not(arguments))
             if reasons[-1]:

@@ -22,6 +22,7 @@ BINARY = Path(os.environ.get("PTRACE", ROOT / "build/ptrace")).resolve()
 RECORDINGS = ROOT / "tests/recordings"
 SYMFS = RECORDINGS / "symfs"
 EMULATED = bool(os.environ.get("EMULATOR"))  # the binary is for another machine
+PLUGIN_CC = os.environ.get("PLUGIN_CC")  # the compiler for that machine
 KERNELS = ("6.1", "6.12")
 
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|\.[ch]:\d+:\d+: runtime error:")
@@ -183,4 +184,4 @@ def compile_c(output: Path, source: str | Path, *flags: str, cc: str | None = No
 def compile_plugin(output: Path, source: str | Path, *flags: str) -> Path:
     """Builds a plugin out of tree, against the public headers alone."""
     flags = ("-shared", "-fPIC", f"-I{ROOT}/core/include", *flags)
-    return compile_c(output, source, *flags, cc=os.environ.get("PLUGIN_CC"))
+    return compile_c(output, source, *flags, cc=PLUGIN_CC)
