@@ -47,7 +47,10 @@ class Recipe:
     round_events: float
     name: str = ""  # of its files, where recipes share a mode
 
-    def input(self, size: str, events: int = 0) -> Input:
+    def input(self, size: str) -> Input:
+        return self.recorded(size, SIZES[size])
+
+    def recorded(self, size: str, events: int) -> Input:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text()
         stem = f"{self.name or self.mode}-{size}"
         path = DIRECTORY / f"{stem}-{digest(f'{self} {workload()} {boot}'.encode())}.data"
@@ -55,7 +58,7 @@ class Recipe:
         if not (path.exists() and count.exists()):
             for stale in DIRECTORY.glob(f"{stem}-*"):
                 stale.unlink()
-            count.write_text(str(self._record_enough(path, events or SIZES[size])))
+            count.write_text(str(self._record_enough(path, events)))
         return Input(path, size, int(count.read_text()))
 
     def _record_enough(self, path: Path, wanted: int) -> int:

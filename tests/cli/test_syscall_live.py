@@ -77,6 +77,6 @@ def test_a_32_bit_task(tmp_path: Path) -> None:
     rows = report("syscall", "trace", "--call", "read", command=program).table("calls")
     assert [row["number"] for row in rows] == [3]
     counting = "count", "-e", "raw_syscalls:sys_enter", "--by", "id.syscall"
-    for way in [], ["--way", "ring"]:
+    for way in list[str](), ["--way", "ring"]:
         rows = report(*counting, *way, command=program).table("counts")
         assert {row["id"]: row["count"] for row in rows} == {"read": 1, "getpid": 1, "exit": 1}

@@ -39,7 +39,7 @@ def explore(data: Input) -> Comparison:
 
 
 def measure() -> tuple[int, Comparison]:
-    data = SWITCHES.input("huge", EVENTS)
+    data = SWITCHES.recorded("huge", EVENTS)
     return data.events, explore(data)
 
 
