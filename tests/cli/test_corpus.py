@@ -97,7 +97,7 @@ DIFFERENCES = {
     "inferno-single-line-stacks": [UNLIKE_EVENTS],
     "inferno-versioned-vmlinux": [BPF],
 }
-OPTIONS = {"": [], "pid": ["--by", "process"], "tid": ["--by", "thread"]}
+OPTIONS: dict[str, list[str]] = {"": [], "pid": ["--by", "process"], "tid": ["--by", "thread"]}
 
 
 @pytest.mark.parametrize("name", FOLDED)
@@ -111,6 +111,6 @@ def test_collapse_agrees_with_other_tools(name: str) -> None:
         return text
 
     text = edited("input", path.with_name(f"{stem}.txt").read_text())
-    options: list[str] = OPTIONS.get(variant, [f"--{variant}"])
+    options = OPTIONS.get(variant, [f"--{variant}"])
     ours = tool.run("collapse", "-i", "-", *options, stdin=text.encode()).stdout
     assert weights(edited("ours", ours)) == weights(edited("theirs", path.read_text()))
