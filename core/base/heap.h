@@ -47,9 +47,9 @@ static inline void heap_push(struct heap *heap, struct heap_item item)
 static inline void *heap_pop(struct heap *heap)
 {
     void *value = heap->items[0].value;
-    heap->items[0].value = NULL;
     heap->items[0] = heap->items[--heap->count];
     heap_settle(heap);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot tell that each value comes out once */
     return value;
 }
 

@@ -3,8 +3,8 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "event/perf/block.h"
-#include "perfdata/put.h"
 #include "perfdata/layout.h"
+#include "perfdata/put.h"
 #include "perfdata/swap.h"
 
 #include <endian.h>
