@@ -82,9 +82,11 @@ static void *bind_entry(pt_run *run, void *state, const pt_type *type)
 {
     (void)run;
     struct text_reader reader = {state, pt_find_field(type, "__syscall_nr")};
+    if (!reader.number)
+        return NULL;
     bool has_strings = false;
     const pt_field *end = type->fields + type->field_count;
-    for (size_t i = 0; reader.number && i < SYSCALL_ARGS && reader.number + 1 + i < end; i++) {
+    for (size_t i = 0; i < SYSCALL_ARGS && reader.number + 1 + i < end; i++) {
         const pt_field *arg = reader.args[i] = reader.number + 1 + i;
         if (!(reader.strings[i] = copy_of(type, arg)))
             continue;
