@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { STEP = 1 << 20, QUOTED = 60, ESCAPE_LENGTH = 4 };
+enum { STEP = 1 << 20, LARGEST_FOLIO = 2 << 20, QUOTED = 60, ESCAPE_LENGTH = 4 };
 
 struct lines lines_of_head(pt_text head)
 {
@@ -22,8 +22,10 @@ static bool extend(struct lines *lines)
     size_t had = lines->rest.length, done = lines->window - had;
     if (!input)
         return false;
+    /* A fault maps its whole folio, and so brings back some of what was released before. */
+    size_t behind = PT_MIN(input->position, LARGEST_FOLIO);
     if (input->map)
-        release_mapped(input->map + input->position, done);
+        release_mapped(input->map + input->position - behind, behind + done);
     input_skip(input, done);
     struct cursor more = input_peek(input, had + 1);
     lines->window = PT_MIN(more.left, had + STEP);

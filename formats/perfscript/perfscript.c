@@ -54,9 +54,19 @@ static void survey(struct perfscript *text, struct lines lines)
         text->source.formats_missing = intern_format("it is %s", damage.message);
 }
 
-static pt_text mapped_text(const struct input *input)
+/* Searches in overlapping steps, so that the file is never in memory whole. */
+static bool mentions_loss(const struct input *input)
 {
-    return (pt_text){(const char *)input->map, input->size};
+    static const char mark[] = "PERF_RECORD_LOST";
+    const size_t step = 4 << 20;
+    bool found = false;
+    for (size_t at = 0; at < input->size && !found; at += step) {
+        pt_text part = {(const char *)input->map + at,
+                        PT_MIN(input->size - at, step + sizeof mark)};
+        found = text_find(part, mark) != NULL;
+        release_mapped(part.data, part.length);
+    }
+    return found;
 }
 
 static bool survey_all(struct perfscript *text, struct error *error)
@@ -82,8 +92,8 @@ static bool load_types(struct source *source, const char *pattern, struct error 
 /* A loss is printed at its end, but those who pair tracepoints must hear of it at its start. */
 static bool announce_losses(struct perfscript *text, struct sink *sink, struct error *error)
 {
-    if (text->patterns.count && text->input->map &&
-        text_find(mapped_text(text->input), "PERF_RECORD_LOST") && !survey_all(text, error))
+    if (text->patterns.count && text->input->map && mentions_loss(text->input) &&
+        !survey_all(text, error))
         return false;
     for (size_t i = 0; i < text->losses.count; i++)
         sink->loss(sink, &text->losses.items[i]);

@@ -24,9 +24,17 @@ def folded(path: Path, weight_of_sample: int = 1) -> Counter[str]:
     return stacks
 
 
+def without_stubs(stacks: Counter[str]) -> Counter[str]:
+    """perf does not name the stubs in `.plt.got`."""
+    merged: Counter[str] = Counter()
+    for stack, samples in stacks.items():
+        merged[re.sub(r"[^;]*@plt", "?", stack)] += samples
+    return merged
+
+
 def check_stacks(answers: Answers) -> str:
-    ours = folded(answers.ours, PROFILE_PERIOD)
-    require_same(ours, folded(answers.peer))
+    ours = without_stubs(folded(answers.ours, PROFILE_PERIOD))
+    require_same(ours, without_stubs(folded(answers.peer)))
     return f"same counts for {len(ours):,} stacks"
 
 
