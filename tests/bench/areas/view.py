@@ -24,8 +24,8 @@ PAN = """(async () => {
 def explore(data: Input) -> Comparison:
     page = DIRECTORY / "view.html"
     ours = first_run([tool.BINARY, "view", "-i", data.path], page)
-    chart = ["perf", "timechart", "-i", str(data.path), "-o", str(DIRECTORY / "peer.svg")]
-    peer = first_run(chart, DIRECTORY / "peer")
+    # `perf timechart` is the nearer peer, but takes minutes on this input.
+    peer = first_run(["perf", "sched", "timehist", "-i", data.path], DIRECTORY / "peer")
     with launch() as browser:
         browser.call("open", page.as_uri(), "light")
         browser.press("2")
@@ -43,4 +43,4 @@ def measure() -> tuple[int, Comparison]:
     return data.events, explore(data)
 
 
-ROWS = [LiveRow("`view`", "`perf timechart`", measure, 1)]
+ROWS = [LiveRow("`view`", "`perf sched timehist`", measure, 1)]
