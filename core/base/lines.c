@@ -8,7 +8,8 @@ enum { STEP = 1 << 20, LARGEST_FOLIO = 2 << 20, QUOTED = 60, ESCAPE_LENGTH = 4 }
 
 struct lines lines_of_head(pt_text head)
 {
-    if (text_find(head, "\r") && !text_find(head, "\n"))
+    /* The head of a mapped file is all of it, so no search may go further than it must. */
+    if (!text_find(head, "\n") && text_find(head, "\r"))
         return (struct lines){.rest = {head.data, 0}};
     const char *end =
         head.length >= TEXT_HEAD_SIZE ? memrchr(head.data, '\n', TEXT_HEAD_SIZE) : NULL;
