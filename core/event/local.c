@@ -21,7 +21,10 @@ struct kernel_abi local_abi(void)
 const char *local_tracing_folder(struct error *error)
 {
 #ifdef HAVE_LIBTRACEFS
-    const char *folder = tracefs_tracing_dir(); /* which mounts it, if need be */
+    /* The library mounts it if need be. Asked again about one that it cannot read, it leaks. */
+    static const char *folder;
+    if (!folder)
+        folder = tracefs_tracing_dir();
     if (!folder)
         error_set(error, STATUS_FAILED,
                   "tracepoints need tracefs, which is not mounted; run ptrace with sudo, or "

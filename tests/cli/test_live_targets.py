@@ -205,11 +205,11 @@ def test_recording_a_cgroup(cgroup: Path, tmp_path: Path) -> None:
 def test_a_script_asks_for_cgroups_stacks_and_all_tasks(cgroup: Path) -> None:
     code = """pt.on("syscalls:sys_enter_write", function(e)
       if e.comm == "dd" then io.stderr:write(e.cgroup, " ", #e.stack, "\\n") end
-    end, {filter = "count == 7", cgroup = true, stack = true, system_wide = true, all = true})"""
+    end, {filter = "count == 7717", cgroup = true, stack = true, system_wide = true, all = true})"""
     with background.started("cat") as idle:
         with background.tracing("--eval", code, "-p", idle.pid) as ptrace:
-            subprocess.run(
-                inside(cgroup, "dd", "if=/dev/zero", "of=/dev/null", "bs=7", "count=1"), check=True
-            )
+            # Every task is traced, so the size is one that no other test writes.
+            write = ["dd", "if=/dev/zero", "of=/dev/null", "bs=7717", "count=1"]
+            subprocess.run(inside(cgroup, *write), check=True)
             path, depth = ptrace.line(stderr=True).split()
     assert path.endswith(cgroup.name) and int(depth) > 0

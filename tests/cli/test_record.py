@@ -318,8 +318,10 @@ def test_attaching_records_that_task_alone(option: str) -> None:
 
 def test_one_cpu_is_recorded_alone() -> None:
     cpus = sorted(os.sched_getaffinity(0))
-    script = "; ".join(f"taskset -c {cpu} {SEVEN_WRITES}" for cpu in {cpus[0], cpus[-1]})
-    tool.run("record", *WRITES, "-C", cpus[-1], "sh", "-c", script)
+    # Every task on the CPU is recorded, so the size is one that no other test writes.
+    writes = "dd if=/dev/zero of=/dev/null bs=7727 count=7 status=none"
+    script = "; ".join(f"taskset -c {cpu} {writes}" for cpu in {cpus[0], cpus[-1]})
+    tool.run("record", "-e", WRITE, "--filter", "count == 7727", "-C", cpus[-1], "sh", "-c", script)
     rows = tool.report("script", "--comm", "dd").json_lines()
     assert [row["cpu"] for row in rows] == [cpus[-1]] * 7
 
