@@ -2,6 +2,7 @@
 #include "script/script.h"
 
 #include "event/array.h"
+#include "results/writer.h"
 
 static const uint32_t USUAL = SHOW_TIME | SHOW_CPU | SHOW_PID | SHOW_TID | SHOW_COMM | SHOW_EVENT |
                               SHOW_TRACE | SHOW_PERIOD | SHOW_IP | SHOW_SYM | SHOW_DSO;
@@ -22,16 +23,16 @@ static const struct {
 };
 
 /* A line in the making. CSV's heading is a row that writes its columns' names. */
-struct row {
+struct event_row {
     struct script *script;
     pt_buffer *out;
     uint32_t fields;
     bool json, heading, begun;
 };
 
-static struct row new_row(struct script *script, uint32_t fields)
+static struct event_row new_row(struct script *script, uint32_t fields)
 {
-    return (struct row){script, script->out, fields, script->style == STYLE_JSON};
+    return (struct event_row){script, script->out, fields, script->style == STYLE_JSON};
 }
 
 /* One list for every type, since CSV has one heading. */
@@ -41,7 +42,7 @@ static uint32_t row_fields(const struct script *script)
 }
 
 /* Begins a cell, and says whether its value is to follow. */
-static inline bool begin_cell(struct row *row, uint32_t field, const char *name)
+static inline bool begin_cell(struct event_row *row, uint32_t field, const char *name)
 {
     if (!(row->fields & field))
         return false;
@@ -58,12 +59,12 @@ static inline bool begin_cell(struct row *row, uint32_t field, const char *name)
     return !row->heading;
 }
 
-static void end_row(struct row *row)
+static void end_row(struct event_row *row)
 {
     pt_put_string(row->out, !row->json ? "\n" : row->begun ? "}\n" : "{}\n");
 }
 
-static void put_text(const struct row *row, pt_text text)
+static void put_text(const struct event_row *row, pt_text text)
 {
     (row->json ? pt_put_json : pt_put_csv)(row->out, text);
 }
@@ -83,7 +84,7 @@ static void write_json_frame(struct script *script, pt_buffer *out, const pt_fra
 }
 
 /* The leaf comes first. */
-static void put_frames(const struct row *row, pt_frames frames)
+static void put_frames(const struct event_row *row, pt_frames frames)
 {
     pt_buffer *out = row->json ? row->out : empty_scratch(row->script);
     pt_put_string(out, row->json ? "[" : "");
@@ -101,19 +102,15 @@ static void put_frames(const struct row *row, pt_frames frames)
         put_text(row, pt_buffer_text(out));
 }
 
-static void put_value(const struct row *row, pt_value value)
+static void put_value(const struct event_row *row, pt_value value)
 {
     pt_buffer *out = row->out;
     pt_run *run = row->script->run;
     switch (value.kind) {
     case PT_VALUE_INT:
-        pt_put_int(out, value.integer);
-        break;
     case PT_VALUE_UINT:
-        pt_put_uint(out, value.bits);
-        break;
     case PT_VALUE_BOOL:
-        pt_put_string(out, value.bits ? "true" : "false");
+        put_exact(out, value);
         break;
     case PT_VALUE_TEXT:
         put_text(row, (pt_text){value.text, value.length});
@@ -138,13 +135,14 @@ static void put_value(const struct row *row, pt_value value)
     }
 }
 
-static inline void put_cell(struct row *row, uint32_t field, const char *name, pt_value value)
+static inline void put_cell(struct event_row *row, uint32_t field, const char *name, pt_value value)
 {
     if (begin_cell(row, field, name))
         put_value(row, value);
 }
 
-static void put_args(const struct row *row, const struct layout *layout, const pt_event *event)
+static void put_args(const struct event_row *row, const struct layout *layout,
+                     const pt_event *event)
 {
     if (!event->payload || !event->type->field_count ||
         (row->script->columns && !layout->lacks_columns)) {
@@ -168,7 +166,7 @@ static void put_args(const struct row *row, const struct layout *layout, const p
     }
 }
 
-static void put_context(struct row *row, const pt_event *event, bool has_time)
+static void put_context(struct event_row *row, const pt_event *event, bool has_time)
 {
     put_cell(row, SHOW_TIME, "time_ns", has_time ? PT_UINT(event->time) : PT_NONE);
     put_cell(row, SHOW_CPU, "cpu", PT_ID(event->cpu));
@@ -178,7 +176,7 @@ static void put_context(struct row *row, const pt_event *event, bool has_time)
 }
 
 /* The columns after `args`. Without a sample they are all unknown. JSON then has only `stack`. */
-static void put_sample(struct row *row, const pt_event *event, bool with_stack)
+static void put_sample(struct event_row *row, const pt_event *event, bool with_stack)
 {
     uint32_t has = event ? event->type->has : 0;
     if (begin_cell(row, SHOW_IP, "stack")) {
@@ -207,7 +205,7 @@ static void put_sample(struct row *row, const pt_event *event, bool with_stack)
     }
 }
 
-static void put_field_cells(const struct row *row, const struct layout *layout,
+static void put_field_cells(const struct event_row *row, const struct layout *layout,
                             const pt_event *event)
 {
     size_t filled = event->payload ? layout->cells.count : 0;
@@ -227,7 +225,7 @@ static void put_field_cells(const struct row *row, const struct layout *layout,
 
 void rows_put_event(struct layout *layout, const pt_event *event)
 {
-    struct row row = new_row(layout->script, layout->fields);
+    struct event_row row = new_row(layout->script, layout->fields);
     put_context(&row, event, event->type->has & PT_HAS_TIME);
     if (begin_cell(&row, SHOW_EVENT, "event"))
         pt_put(row.out, pt_buffer_text(&layout->label));
@@ -239,7 +237,7 @@ void rows_put_event(struct layout *layout, const pt_event *event)
     end_row(&row);
 }
 
-static void put_loss(struct row *row, const pt_event *place, uint64_t lost)
+static void put_loss(struct event_row *row, const pt_event *place, uint64_t lost)
 {
     put_context(row, place, true);
     put_cell(row, SHOW_EVENT, "event", PT_STRING("PERF_RECORD_LOST"));
@@ -253,14 +251,14 @@ static void put_loss(struct row *row, const pt_event *place, uint64_t lost)
 
 void rows_put_loss(struct script *script, const pt_event *place, uint64_t lost)
 {
-    struct row row = new_row(script, row_fields(script));
+    struct event_row row = new_row(script, row_fields(script));
     put_loss(&row, place, lost);
     end_row(&row);
 }
 
 void rows_put_heading(struct script *script)
 {
-    struct row row = new_row(script, row_fields(script));
+    struct event_row row = new_row(script, row_fields(script));
     row.heading = true;
     put_loss(&row, &(pt_event){.task = &(pt_task){0}}, 0);
     for (size_t i = 0; script->columns && i < pt_map_count(script->columns); i++) {
@@ -294,7 +292,7 @@ static void assign_column(struct layout *layout, const pt_field *field)
 
 void rows_prepare(struct layout *layout, const pt_type *type)
 {
-    struct row row = new_row(layout->script, 0);
+    struct event_row row = new_row(layout->script, 0);
     row.out = &layout->label;
     put_text(&row, pt_text_of(type->name));
     layout->fields = row_fields(layout->script);
